@@ -1,0 +1,46 @@
+.DEFAULT_GOAL := build
+.PHONY: setup setup-test build demo test test-blind lint format install-libraries bench clean
+.NOTPARALLEL:
+
+MVN := scripts/mvn
+SCRIPTS := sandwall nse-runner .ci/run $(wildcard scripts/*)
+JDK = $(shell . scripts/jdk.sh && find_jdk && echo "$$jdk")
+BENCH = $(JDK)/bin/java --enable-native-access=ALL-UNNAMED -cp 'bench/target/classes:build/lib/*'
+# Tests make namespaces. Without root, that takes a user namespace around the JVM.
+PRIVILEGED := $(shell [ "$$(id -u)" = 0 ] || echo unshare --map-root-user)
+
+setup:
+	@scripts/setup $(wildcard */packages.txt)
+
+setup-test:
+	@scripts/setup $(wildcard */packages.txt */packages-test.txt)
+
+build: setup
+	@./sandwall --version
+
+demo: setup
+	./sandwall test examples/quickstart.yaml examples/workstation -v
+
+test: setup-test build lint test-blind
+	$(PRIVILEGED) $(MVN) -Duser.home="$$HOME" -Pchecks verify
+
+test-blind: setup
+	scripts/test-blind
+
+lint:
+	shellcheck --external-sources $(SCRIPTS)
+
+format:
+	$(MVN) --quiet spotless:apply
+
+install-libraries: setup
+	$(MVN) --quiet -Dmaven.test.skip --projects junit,ruby --also-make install
+
+# FLOOR is the optional path of a C program that times the kernel alone: see docs/performance.md.
+bench:: build
+	@scripts/setup bench/packages-bench.txt
+
+clean:
+	rm -rf build dist */target
+
+include $(wildcard */module.mk)

@@ -1,0 +1,66 @@
+# shellcheck shell=sh
+# Sourced, with $jdk set: starts the JVM as each command needs it.
+
+# Whether this process has CAP_SYS_ADMIN and CAP_NET_ADMIN.
+is_privileged() {
+  while read -r status_key status_value; do
+    if [ "$status_key" = CapEff: ]; then
+      [ $((0x$status_value & 0x201000)) -eq $((0x201000)) ]
+      return
+    fi
+  done </proc/self/status
+  return 1
+}
+
+# Sets $isolate to the options of unshare that give an empty network namespace. A JVM has threads,
+# so it cannot enter a user namespace itself.
+choose_isolation() {
+  isolate=--net
+  is_privileged && return
+  isolate="--map-root-user --net"
+  # Subordinate ids let tests send as other users.
+  if [ -s /etc/subuid ] && unshare --map-root-user --map-auto true 2>/dev/null; then
+    isolate="--map-auto $isolate"
+  fi
+}
+
+# launch BUILD_FOLDER JVM_OPTION ARGUMENT...
+launch() {
+  libraries=$1/lib
+  option=$2
+  shift 2
+  command=${1:-}
+  # File names are then UTF-8 whatever the caller's locale, and libraries speak English.
+  export LC_ALL=C.UTF-8
+  set -- "$option" -XX:+UseSerialGC -XX:-UsePerfData -Xlog:disable -XX:+DisplayVMOutputToStderr \
+    --enable-native-access=ALL-UNNAMED -cp "$libraries/*" dev.sandwall.cli.Main "$@"
+  case $command in
+  serve) exec "${jdk:?}/bin/java" -Xmn32m "$@" ;;
+  ruby) exec "$jdk/bin/java" -XX:TieredStopAtLevel=1 -Xmn32m "$@" ;;
+  esac
+
+  # Main adds 100 to its exit code. Any other code is a crash, which must never read as a result.
+  set -- "$jdk/bin/java" -XX:TieredStopAtLevel=1 -Xmn32m -XX:+SuppressFatalErrorMessage \
+    -XX:-CreateCoredumpOnCrash -Dsandwall.exitOffset=100 "$@"
+  choose_isolation
+  status=0
+  # shellcheck disable=SC2086
+  setpriv --pdeathsig KILL unshare $isolate "$@" || status=$?
+  case $status in 10[0-3]) exit $((status - 100)) ;; 129 | 130 | 137 | 143) exit "$status" ;; esac
+
+  # shellcheck disable=SC2086
+  if unshare $isolate true 2>/dev/null; then
+    echo "sandwall: crashed, so there is no result; if a ruleset was loading, libnftables has a" \
+      "fault with it: try \"nft --check -f FILE\"" >&2
+    exit 3
+  fi
+  # Without namespaces only the commands that touch no network can answer.
+  case $command in '' | -* | help | doctor | schema)
+    status=0
+    "$@" || status=$?
+    exit $((status >= 100 ? status - 100 : 3))
+    ;;
+  esac
+  echo "sandwall: cannot make a network namespace; \"sandwall doctor\" names the remedy" >&2
+  exit 3
+}
