@@ -1,0 +1,84 @@
+# frozen_string_literal: true
+
+module Sandwall
+  # Makes the script Ruby's main program, and names the way it ended.
+  module Script
+    # Ruby turns a failed mmap for a stack into these, not into NoMemoryError.
+    NO_STACK = /\Acan't (alloc|set a guard page|create Thread).*(allocate memory|unavailable)/
+
+    class << self
+      def compile(request)
+        $PROGRAM_NAME = request.script_name
+        ARGV.replace(request.arguments)
+        # Output must be with the host by the time of a kill.
+        $stdout.sync = true
+        $VERBOSE = true if request.source.match?(/\A#!.*ruby.* -w/n)
+        program = RubyVM::InstructionSequence.compile_file(request.script_name)
+        define_data(request)
+        program
+      rescue SyntaxError, ArgumentError, EncodingError => e
+        reject(e)
+      end
+
+      def conclude(error)
+        return Host.conclude(:exit) if error.nil? || error.is_a?(SystemExit)
+
+        Watchdog.stop(:memory_limit) if exhausted_memory?(error)
+        return Host.conclude(:refused, error.message) if Refusals.refusal?(error)
+
+        Host.conclude(:error, summary(error))
+        die_by_signal(error) if error.is_a?(SignalException)
+      end
+
+      private
+
+      def reject(error)
+        error.set_backtrace([])
+        plain = RUBY_VERSION < "3.2" && error.is_a?(SyntaxError)
+        $stderr.puts(plain ? error.message : error.full_message(highlight: false))
+        Host.conclude(:syntax_error, error.message.b[/.*/n])
+        exit!(1)
+      end
+
+      # A line that reads __END__ may be inside a heredoc. The real one has a whole program above.
+      def define_data(request)
+        request.source.scan(/^__END__\r?(?:\n|\z)/n) do
+          marker = Regexp.last_match
+          next unless program?(marker.pre_match)
+
+          return Object.const_set(:DATA, File.new(request.script_name).tap do |file|
+            file.seek(marker.end(0))
+          end)
+        end
+      end
+
+      def program?(source)
+        verbose = $VERBOSE
+        $VERBOSE = nil
+        RubyVM::InstructionSequence.compile(source.force_encoding("UTF-8"))
+      rescue SyntaxError
+        false
+      ensure
+        $VERBOSE = verbose
+      end
+
+      def exhausted_memory?(error)
+        Watchdog.out_of_memory?(error) ||
+          ((error.is_a?(FiberError) || error.is_a?(ThreadError)) && error.message.match?(NO_STACK))
+      end
+
+      def summary(error)
+        at = Backtrace.script_location(error.backtrace_locations)
+        "#{"#{at.path}:#{at.lineno}: " if at}".b << error.message.b[/.*/n] << " (#{error.class})".b
+      rescue StandardError
+        ""
+      end
+
+      # Ruby would raise the signal again, which the first process of a pid namespace ignores.
+      def die_by_signal(error)
+        $stderr.write(error.full_message(highlight: false)) unless error.instance_of?(SignalException)
+        exit!(128 + error.signo)
+      end
+    end
+  end
+end
