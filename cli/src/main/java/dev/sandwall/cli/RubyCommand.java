@@ -70,7 +70,7 @@ final class RubyCommand implements Callable<Integer> {
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
-  private boolean help;
+  boolean help;
 
   @Parameters(
       paramLabel = "FILE ARG",
