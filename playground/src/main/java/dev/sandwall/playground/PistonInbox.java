@@ -1,0 +1,147 @@
+package dev.sandwall.playground;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sandwall.ruby.Run;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a WebSocket client has asked for so far. Jetty's threads put messages in without waiting,
+ * and the session's thread acts on them.
+ */
+final class PistonInbox {
+  private static final Set<String> FATAL_SIGNALS =
+      signals(
+          "ABRT ALRM BUS EMT FPE HUP ILL INT IO IOT KILL LOST PIPE POLL PROF PWR QUIT SEGV STKFLT"
+              + " SYS TERM TRAP UNUSED USR1 USR2 VTALRM XCPU XFSZ");
+  private static final Set<String> OTHER_SIGNALS =
+      signals("CHLD CLD CONT INFO STOP TSTP TTIN TTOU URG WINCH");
+
+  /**
+   * @param progress whether the client wants the messages that Sandwall adds to the protocol
+   */
+  record Init(PistonJob job, boolean progress) {}
+
+  /** The client broke the protocol, and is told so by one of Piston's close codes. */
+  static final class Violation extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    final int code;
+
+    Violation(int code, String reason) {
+      super(reason, null, false, false);
+      this.code = code;
+    }
+  }
+
+  private final Function<Fields, PistonJob> jobReader;
+  private final long inputLimit;
+  private final ByteArrayOutputStream input = new ByteArrayOutputStream();
+  private long inputBytes;
+  private boolean inputEnded;
+  private boolean killed;
+  private @Nullable Init init;
+  private @Nullable RuntimeException fault;
+
+  PistonInbox(Function<Fields, PistonJob> jobReader, long inputLimit) {
+    this.jobReader = jobReader;
+    this.inputLimit = inputLimit;
+  }
+
+  synchronized void accept(byte[] json) {
+    try {
+      if (fault == null) {
+        read(Fields.parse(json));
+      }
+    } catch (Refusal | Violation wrong) {
+      fault = wrong;
+    }
+  }
+
+  /** Throws the {@link Refusal} or {@link Violation} that a message has earned, if any. */
+  synchronized void check() {
+    if (fault != null) {
+      throw fault;
+    }
+  }
+
+  synchronized @Nullable Init init() {
+    return init;
+  }
+
+  synchronized boolean killed() {
+    return killed;
+  }
+
+  /** Hands the input and the signals so far to the script. */
+  void applyTo(Run run) {
+    byte[] bytes;
+    boolean ended;
+    synchronized (this) {
+      if (killed) {
+        run.cancel();
+      }
+      bytes = input.toByteArray();
+      input.reset();
+      ended = inputEnded;
+    }
+    try {
+      run.stdin().write(bytes);
+      if (ended) {
+        run.stdin().close();
+      }
+    } catch (IOException closed) {
+      // The script reads no more.
+    }
+  }
+
+  /** As in Piston, a message of an unknown type is ignored. */
+  private void read(Fields message) {
+    String type = message.text("type", "");
+    if (init == null && Set.of("data", "signal", "eof").contains(type)) {
+      throw new Violation(4003, "Not yet initialized");
+    }
+    switch (type) {
+      case "init" -> {
+        if (init != null) {
+          throw new Violation(4000, "Already Initialized");
+        }
+        init = new Init(jobReader.apply(message), message.flag("progress"));
+      }
+      case "data" -> write(message);
+      case "signal" -> signal(message.text("signal", ""));
+      case "eof" -> inputEnded = true;
+      default -> {}
+    }
+  }
+
+  private void write(Fields message) {
+    if (!message.text("stream", "").equals("stdin")) {
+      throw new Violation(4004, "Can only write to stdin");
+    }
+    byte[] bytes = message.text("data").getBytes(UTF_8);
+    inputBytes += bytes.length;
+    if (inputBytes > inputLimit) {
+      throw Refusal.tooLarge("the input", inputLimit);
+    }
+    if (!inputEnded) {
+      input.writeBytes(bytes);
+    }
+  }
+
+  private void signal(String name) {
+    if (FATAL_SIGNALS.contains(name)) {
+      killed = true;
+    } else if (!OTHER_SIGNALS.contains(name)) {
+      throw new Violation(4005, "Invalid signal");
+    }
+  }
+
+  private static Set<String> signals(String names) {
+    return Set.of(("SIG" + names.replace(" ", " SIG")).split(" ", -1));
+  }
+}
