@@ -21,7 +21,7 @@ final class Interpreter {
   // In the order that they take their arguments from ARGV.
   private static final List<String> PRELUDE =
       List.of(
-          "host",
+          "pristine", "host",
           "request",
           "system_calls",
           "seal",

@@ -6,20 +6,25 @@ module Sandwall
     OURS = __FILE__
 
     class << self
+      def script_files=(names)
+        paths = names.map { |name| "#{Seal::SCRATCH}/#{name}" }
+        const_set(:SCRIPT_FILES, Ractor.make_shareable(paths))
+      end
+
       # Ruby places a C method at its caller's line. So of each run of our frames the last, the
       # wrapper, goes, and the C methods above it move to the line that called the wrapper.
-      def clean(error)
+      def raise_clean(error)
         frames = error.backtrace
-        return error if error.frozen? || !frames&.any? { |frame| frame.start_with?(OURS) }
-
-        runs = frames.slice_after { |frame| !frame.start_with?(OURS) }
-        error.set_backtrace(runs.flat_map { |*ours, theirs| relocate(ours[...-1], theirs) })
-        error
+        if !error.frozen? && frames&.any? { |frame| frame.start_with?(OURS) }
+          runs = frames.slice_after { |frame| !frame.start_with?(OURS) }
+          error.set_backtrace(runs.flat_map { |*ours, theirs| relocate(ours[...-1], theirs) })
+        end
+        raise error
       end
 
       # The innermost frame in one of the script's own files.
       def script_location(locations)
-        locations&.find { |location| location.absolute_path&.start_with?("#{Seal::SCRATCH}/") }
+        locations&.find { |location| SCRIPT_FILES.include?(location.absolute_path) }
       end
 
       private

@@ -30,6 +30,7 @@ module Sandwall
         Libraries.install
         Refusals.install(NETWORKED)
         Wrappers.count_threads
+        Wrappers.hide_from_tracing
         Wrappers.end_on_exhausted_memory
       end
 

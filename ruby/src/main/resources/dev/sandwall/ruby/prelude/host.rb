@@ -18,7 +18,7 @@ module Sandwall
       end
 
       def say(line)
-        REPORTS.syswrite("#{line}\n")
+        Pristine::SYSWRITE.bind_call(REPORTS, "#{line}\n")
       rescue IOError, SystemCallError
         # A script may close the pipe. It then loses only the wording of its own result.
       end

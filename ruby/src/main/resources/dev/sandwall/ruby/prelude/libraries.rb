@@ -17,10 +17,23 @@ module Sandwall
         HINTED_ERRORS.each { |type| load_hints_on_demand(type) }
       end
 
-      # False if RubyGems was there already, and so has had its chance to find the feature.
-      def load_rubygems = Object.autoload?(:Gem) && require("rubygems")
+      def rubygems_pending? = Object.autoload?(:Gem)
+      def load_rubygems = rubygems_pending? && require("rubygems")
+
+      # The parts of RubyGems and Bundler count on the whole being there.
+      def prepare_for(feature)
+        load_rubygems if feature.to_s.start_with?("rubygems/", "bundler")
+      end
+
+      # Once Ruby is printing an uncaught error, any exception is fatal, even a rescued one.
+      def load_hints_for(error)
+        load_hints if HINTED_ERRORS.any? { |type| error.is_a?(type) }
+      end
 
       def load_hints
+        return if @hinting
+
+        @hinting = true
         HINTED_ERRORS.each { |type| type.remove_method(HINTED) }
         %w[error_highlight did_you_mean].each { |feature| require feature }
       rescue StandardError, LoadError
@@ -33,19 +46,18 @@ module Sandwall
         Kernel.module_eval do
           alias_method :__sandwall_require, :require
           def require(feature)
-            loaded = __sandwall_require(feature)
-            Refusals.guard_extension(feature) if loaded
-            loaded
-          rescue LoadError => e
-            raise Backtrace.clean(e) unless e.path == feature.to_s && Libraries.load_rubygems
-
+            Libraries.prepare_for(feature)
             begin
-              require(feature)
-            rescue Exception => again
-              raise Backtrace.clean(again), cause: again.cause.equal?(e) ? e.cause : again.cause
+              loaded = __sandwall_require(feature)
+              Refusals.guard_extension(feature) if loaded
+              return loaded
+            rescue LoadError => e
+              Kernel.raise unless e.path == feature.to_s && Libraries.rubygems_pending?
             end
+            Libraries.load_rubygems
+            require(feature)
           rescue Exception => e
-            raise Backtrace.clean(e)
+            Backtrace.raise_clean(e)
           end
 
           def gem(...) = Libraries.load_rubygems && gem(...)

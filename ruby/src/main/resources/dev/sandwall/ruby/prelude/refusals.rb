@@ -35,7 +35,7 @@ module Sandwall
       # Loading these extensions is harmless, and much of the standard library does. Using is not.
       def guard_extension(feature)
         case File.basename(feature, ".so")
-        when "socket" then guard_sockets if !@networked && defined?(::Addrinfo)
+        when "socket" then guard_sockets if !@networked && defined?(::Socket.tcp)
         when "fiddle" then guard_fiddle if defined?(::Fiddle::Function)
         when "pty" then forbid_singleton(PTY, %i[spawn getpty open], PROCESSES) if defined?(::PTY)
         end
@@ -55,8 +55,11 @@ module Sandwall
       end
 
       def guard_fiddle
-        [Fiddle::Handle, Fiddle::Function, Fiddle::Closure].each do |type|
-          forbid_singleton(type, %i[new], NATIVE)
+        [Fiddle::Function, Fiddle::Closure].each { |type| forbid_singleton(type, %i[new], NATIVE) }
+        # A library that is not there fails as usual first: Reline looks for curses that way.
+        Fiddle::Handle.define_singleton_method(:new) do |*arguments|
+          super(*arguments)
+          Refusals.refuse("Fiddle.dlopen", NATIVE)
         end
       end
 
@@ -68,8 +71,9 @@ module Sandwall
 
       def forbid_singleton(owner, names, reason)
         names.each do |name|
-          owner.singleton_class.remove_method(name) if owner.singleton_methods(false).include?(name)
-          owner.define_singleton_method(name) { |*| Refusals.refuse("#{owner}.#{name}", reason) }
+          Pristine.quietly do
+            owner.define_singleton_method(name) { |*| Refusals.refuse("#{owner}.#{name}", reason) }
+          end
         end
       end
     end

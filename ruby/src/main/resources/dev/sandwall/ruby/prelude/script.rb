@@ -9,6 +9,7 @@ module Sandwall
     class << self
       def compile(request)
         $PROGRAM_NAME = request.script_name
+        Backtrace.script_files = request.files.map(&:first)
         ARGV.replace(request.arguments)
         # Output must be with the host by the time of a kill.
         $stdout.sync = true
@@ -26,18 +27,29 @@ module Sandwall
         Watchdog.stop(:memory_limit) if exhausted_memory?(error)
         return Host.conclude(:refused, error.message) if Refusals.refusal?(error)
 
-        Host.conclude(:error, summary(error))
+        Host.conclude(:error, Pristine.quietly { summary(error) })
+        Libraries.load_hints_for(error)
         die_by_signal(error) if error.is_a?(SignalException)
       end
 
       private
 
       def reject(error)
-        error.set_backtrace([])
-        plain = RUBY_VERSION < "3.2" && error.is_a?(SyntaxError)
-        $stderr.puts(plain ? error.message : error.full_message(highlight: false))
-        Host.conclude(:syntax_error, error.message.b[/.*/n])
+        report = describe_rejection(error)
+        $stderr.puts(report)
+        Host.conclude(:syntax_error, (error.is_a?(SyntaxError) ? error.message : report).b[/.*/n])
         exit!(1)
+      end
+
+      # In the words that Ruby has for a main program.
+      def describe_rejection(error)
+        if RUBY_VERSION < "3.4" && !error.is_a?(SyntaxError)
+          return "#{error.backtrace[0].partition(':in ').first}: #{error.message} (#{error.class})"
+        end
+        return error.message if RUBY_VERSION < "3.2"
+
+        error.set_backtrace([$PROGRAM_NAME])
+        error.full_message(highlight: false)
       end
 
       # A line that reads __END__ may be inside a heredoc. The real one has a whole program above.
@@ -46,20 +58,17 @@ module Sandwall
           marker = Regexp.last_match
           next unless program?(marker.pre_match)
 
-          return Object.const_set(:DATA, File.new(request.script_name).tap do |file|
-            file.seek(marker.end(0))
-          end)
+          data = File.new(request.script_name)
+          data.seek(marker.end(0))
+          data.lineno = marker.pre_match.count("\n") + 1
+          return Object.const_set(:DATA, data)
         end
       end
 
       def program?(source)
-        verbose = $VERBOSE
-        $VERBOSE = nil
-        RubyVM::InstructionSequence.compile(source.force_encoding("UTF-8"))
+        Pristine.quietly { RubyVM::InstructionSequence.compile(source.force_encoding("UTF-8")) }
       rescue SyntaxError
         false
-      ensure
-        $VERBOSE = verbose
       end
 
       def exhausted_memory?(error)
@@ -77,7 +86,7 @@ module Sandwall
       # Ruby would raise the signal again, which the first process of a pid namespace ignores.
       def die_by_signal(error)
         $stderr.write(error.full_message(highlight: false)) unless error.instance_of?(SignalException)
-        exit!(128 + error.signo)
+        Pristine::EXIT.call(128 + error.signo)
       end
     end
   end

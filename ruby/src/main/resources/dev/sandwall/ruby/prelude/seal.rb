@@ -6,6 +6,7 @@ module Sandwall
   # Any step that fails raises, and then nothing runs.
   module Seal
     SCRATCH = "/tmp"
+    COVERED = Dir.children(SCRATCH)
     EXEC = Process.method(:exec)
     FILTER = [ARGV.shift].pack("H*")
     PAGE = ARGV.shift.to_i
@@ -16,6 +17,7 @@ module Sandwall
     # linux/mount.h, linux/capability.h, linux/prctl.h and linux/seccomp.h
     MS_NOSUID_NODEV_NOEXEC = 2 | 4 | 8
     MS_REMOUNT_RDONLY = 32 | 1
+    MS_BIND_REC = 4096 | 16_384
     CAPABILITY_VERSION_3 = 0x20080522
     CAP_SETPCAP = 8
     CAP_SYS_ADMIN = 21
@@ -66,12 +68,24 @@ module Sandwall
         inodes = request.files.sum { |name, _| name.count("/") + 1 }
         options = "size=#{[(pages * PAGE) + request.disk, 1].max},mode=755," \
                   "nr_inodes=#{inodes + (request.disk / BYTES_PER_INODE) + 16}"
-        SystemCalls.call(:mount, "tmpfs", SCRATCH, "tmpfs", MS_NOSUID_NODEV_NOEXEC, options)
-        Dir.chdir(SCRATCH)
+        keeping_what_is_covered do
+          SystemCalls.call(:mount, "tmpfs", SCRATCH, "tmpfs", MS_NOSUID_NODEV_NOEXEC, options)
+        end
         request.files.each { |name, content| write(name, content) }
         return if request.writable?
 
         SystemCalls.call(:mount, 0, SCRATCH, 0, MS_NOSUID_NODEV_NOEXEC | MS_REMOUNT_RDONLY, 0)
+      end
+
+      # Ruby itself may be installed under /tmp. The working folder stays beneath a new mount.
+      def keeping_what_is_covered
+        Dir.chdir(SCRATCH)
+        yield
+        COVERED.each do |name|
+          Dir.mkdir("#{SCRATCH}/#{name}")
+          SystemCalls.call(:mount, name, "#{SCRATCH}/#{name}", 0, MS_BIND_REC, 0)
+        end
+        Dir.chdir(SCRATCH)
       end
 
       def write(name, content)

@@ -10,14 +10,9 @@ module Sandwall
       # A string goes by its address, so it may hold NULs, and the kernel may fill it.
       def call(name, *arguments)
         words = arguments.map { |value| value.is_a?(String) ? address(value) : value }
-        # Under -w, Kernel#syscall warns of its own deprecation.
-        verbose = $VERBOSE
-        $VERBOSE = false if verbose
-        SYSCALL.call(NUMBERS[name], *words)
+        Pristine.quietly { SYSCALL.call(NUMBERS[name], *words) }
       rescue SystemCallError => e
         raise e.class, name.to_s
-      ensure
-        $VERBOSE = true if verbose
       end
 
       def address(string) = [string].pack("P").unpack1("J")

@@ -7,28 +7,26 @@ module Sandwall
     PERIOD = 0.05
     # Under this limit, the garbage that start-up left would blur the count.
     SMALL_LIMIT = 200_000
-    STUCK = / sleep_forever/
-    READING = /\A(get[sc]|getbyte|(sys)?read(lines?|char|byte|partial)?|each(_[a-z]+)?|to_a)\z/
-    EXIT = Process.method(:exit!)
 
     class << self
       def start(request)
         @object_limit = request.objects
         @thread_limit = request.threads
         @interactive = request.interactive?
-        @reading = false
+        @reading = @finished = false
         @peak_objects = 0
         @peak_threads = 1
         GC.start if @object_limit < SMALL_LIMIT
         @first_collection = @last_collection = GC.count
-        patrol
         @baseline = GC.stat(:heap_live_slots)
+        @thread = OwnThread.new { patrol }
+        @thread.report_on_exception = false
+        ThreadGroup.new.add(@thread)
       end
 
       def finish
         @finished = true
-        GC.start(full_mark: false, immediate_sweep: false) if GC.count > @first_collection
-        @last_collection = GC.count
+        GC.start(full_mark: false, immediate_sweep: false) if collected_since?(@first_collection)
         check_objects
         report
       end
@@ -36,14 +34,14 @@ module Sandwall
       def stop(label)
         report
         Host.conclude(label)
-        EXIT.call(1)
+      ensure
+        Pristine::EXIT.call(1)
       end
 
+      def at_work? = @finished || Thread.current.instance_of?(OwnThread)
+
       def admit_thread
-        check_threads(1) if Ractor.current == Ractor.main
-        yield
-      rescue Exception => e
-        raise e, e.message, e.backtrace.reject { |frame| frame.start_with?(Backtrace::OURS) }
+        check_threads(1) if Ractor.current.equal?(Ractor.main)
       end
 
       # Ruby's own NoMemoryError, not one that a script raised.
@@ -53,59 +51,65 @@ module Sandwall
 
       private
 
-      # Ruby reports a deadlock only when every thread is stuck, so this one leaves when the
-      # script's are. If the script goes on after all, its next collection brings it back.
       def patrol
-        OwnThread.new do
-          Thread.current.report_on_exception = false
-          ThreadGroup.new.add(Thread.current)
-          watch
-          ObjectSpace.define_finalizer(Object.new, proc { patrol unless @finished })
-        end
-      end
-
-      def watch
         until @finished
-          sleep PERIOD
+          Pristine::SLEEP.call(PERIOD)
           check_objects
           check_threads(0)
           report
           report_reading if @interactive
-          break if !@reading && Thread.list.all? { |thread| thread.inspect.match?(STUCK) }
+          stand_by if !@reading && Thread.list.all? { |thread| stuck?(thread) }
         end
       end
 
+      # Ruby reports a deadlock only when every thread is stuck, so this one joins the script's.
+      # If the script goes on after all, its next collection brings this one back.
+      def stand_by
+        ObjectSpace.define_finalizer(Object.new, proc { @thread.wakeup if @thread.alive? })
+        Thread.stop
+      end
+
+      def stuck?(thread) = thread.inspect.include?(" sleep_forever")
+
       def report_reading
         reading = Thread.list.any? do |thread|
-          thread.stop? && thread.backtrace_locations(0, 1)&.first&.base_label&.match?(READING)
+          call = thread.stop? && thread.backtrace_locations(0, 1)&.first&.base_label
+          call && call.match?(/\A(get[sc]|getbyte|(sys)?read[a-z]*|each(_[a-z]+)?|to_a)\z/)
         end
         Host.say("reading #{@reading = reading}") unless reading == @reading
       end
 
+      # The list holds this thread, and the count of Ractors the main one.
       def check_threads(starting)
-        count = Thread.list.size + Ractor.count - 1 + starting
-        @peak_threads = count if count > @peak_threads
-        stop(:thread_limit) if count > @thread_limit
+        all = Pristine.plus(Pristine::SIZE.bind_call(Pristine::THREADS.call), Ractor.count)
+        count = Pristine.plus(Pristine.minus(all, @thread.alive? ? 2 : 1), starting)
+        @peak_threads = Pristine.max(count, @peak_threads)
+        stop(:thread_limit) if Pristine.more?(count, @thread_limit)
       end
 
       # What the last collection marked is an upper bound that costs nothing to read. Only a count
       # past the limit is worth a full collection, which alone tells garbage from the living.
       def check_objects
-        idle = GC.count == @last_collection
-        GC.start(full_mark: false) if idle && new_objects(:heap_live_slots) > @object_limit
-        GC.start if surviving_objects > @object_limit
+        if !collected_since?(@last_collection) && too_many?(new_objects(:heap_live_slots))
+          GC.start(full_mark: false)
+        end
+        count = survivors
+        if too_many?(count)
+          GC.start
+          count = survivors
+        end
         @last_collection = GC.count
-        count = surviving_objects
-        @peak_objects = count if count > @peak_objects
-        stop(:object_limit) if count > @object_limit
+        @peak_objects = Pristine.max(count, @peak_objects)
+        stop(:object_limit) if too_many?(count)
       end
 
-      def surviving_objects
-        new_objects(GC.count > @first_collection ? :heap_marked_slots : :heap_live_slots)
+      def survivors
+        new_objects(collected_since?(@first_collection) ? :heap_marked_slots : :heap_live_slots)
       end
 
-      def new_objects(statistic) = GC.stat(statistic) - @baseline
-
+      def collected_since?(count) = Pristine.more?(GC.count, count)
+      def too_many?(objects) = Pristine.more?(objects, @object_limit)
+      def new_objects(statistic) = Pristine.minus(GC.stat(statistic), @baseline)
       def report = Host.say("usage #{@peak_objects} #{@peak_threads} #{SystemCalls.peak_kibibytes}")
     end
   end

@@ -14,12 +14,23 @@ module Sandwall
       def count_threads
         Thread.class_eval do
           alias_method :__sandwall_initialize, :initialize
-          def initialize(...) = Watchdog.admit_thread { __sandwall_initialize(...) }
+          def initialize(...)
+            Watchdog.admit_thread
+            __sandwall_initialize(...)
+          rescue Exception => e
+            Backtrace.raise_clean(e)
+          end
         end
         Thread.singleton_class.class_eval do
           alias_method :__sandwall_start, :start
           alias_method :__sandwall_list, :list
-          def start(...) = Watchdog.admit_thread { __sandwall_start(...) }
+          def start(...)
+            Watchdog.admit_thread
+            __sandwall_start(...)
+          rescue Exception => e
+            Backtrace.raise_clean(e)
+          end
+
           def list = __sandwall_list.grep_v(Watchdog::OwnThread)
           alias_method :fork, :start
           private :__sandwall_start, :__sandwall_list
@@ -40,7 +51,36 @@ module Sandwall
         end
       end
 
+      # A script that traces itself sees only itself.
+      def hide_from_tracing
+        TracePoint.singleton_class.class_eval do
+          private alias_method(:__sandwall_new, :new)
+          def new(*events, &handler)
+            return __sandwall_new(*events) unless handler
+
+            __sandwall_new(*events) { |event| handler.call(event) if Wrappers.traced?(event.path) }
+          end
+
+          def trace(...) = new(...).tap(&:enable)
+        end
+        wrap_trace_function
+      end
+
+      def traced?(path) = path != Backtrace::OURS && !Watchdog.at_work?
+
       private
+
+      def wrap_trace_function
+        Kernel.module_eval do
+          alias_method :__sandwall_set_trace_func, :set_trace_func
+          def set_trace_func(handler)
+            filter = proc { |*event| handler.call(*event) if Wrappers.traced?(event[1]) }
+            __sandwall_set_trace_func(handler.is_a?(Proc) ? filter : handler)
+            handler
+          end
+          module_function :set_trace_func, :__sandwall_set_trace_func
+        end
+      end
 
       def wrap_open
         Kernel.module_eval do
@@ -49,7 +89,7 @@ module Sandwall
             Refusals.refuse_pipe("open", arguments[0])
             __sandwall_open(*arguments, **options, &)
           rescue Exception => e
-            raise Backtrace.clean(e)
+            Backtrace.raise_clean(e)
           end
           module_function :open, :__sandwall_open
         end
@@ -65,7 +105,7 @@ module Sandwall
             Refusals.refuse_pipe("IO.#{name}", arguments[0])
             __send__(original, *arguments, **options, &block)
           rescue Exception => e
-            raise Backtrace.clean(e)
+            Backtrace.raise_clean(e)
           end
         end
       end
@@ -77,10 +117,10 @@ module Sandwall
             group = signal.to_s.start_with?("-")
             Refusals.refuse("Process.kill", Refusals::SIGNALS) if group || !targets.all?(pid)
             # The first process of a pid namespace cannot be killed from inside.
-            exit!(128 + 9) if targets.any? && signal.to_s.match?(/\A(9|(SIG)?KILL)\z/)
+            Pristine::EXIT.call(137) if targets.any? && signal.to_s.match?(/\A(9|(SIG)?KILL)\z/)
             __sandwall_kill(signal, *targets)
           rescue Exception => e
-            raise Backtrace.clean(e)
+            Backtrace.raise_clean(e)
           end
         end
       end
