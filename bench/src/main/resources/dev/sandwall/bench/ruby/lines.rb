@@ -1,0 +1,3 @@
+# frozen_string_literal: true
+
+100_000.times { |i| puts i }
