@@ -21,9 +21,11 @@ final class Interpreter {
   // In the order that they take their arguments from ARGV.
   private static final List<String> PRELUDE =
       List.of(
-          "pristine", "host",
+          "pristine",
+          "host",
           "request",
           "system_calls",
+          "mounts",
           "seal",
           "backtrace",
           "refusals",

@@ -10,15 +10,11 @@ import dev.sandwall.linux.seccomp.SeccompFilter;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -27,16 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Jail {
   private static final String NOBODY = "65534";
   private static final String LOADER =
-      "RubyVM::InstructionSequence.load_from_binary(File.binread('/.boot/prelude')).eval";
-  // Bundled gems where distributions keep them apart, and data that the C library reads.
-  private static final List<String> OPTIONAL_FOLDERS =
-      List.of(
-          "/usr/share/rubygems-integration",
-          "/usr/share/gems",
-          "/usr/lib64/gems",
-          "/usr/lib/locale/C.utf8",
-          "/usr/share/zoneinfo");
-  private static final List<String> DEVICES = List.of("/dev/null", "/dev/zero", "/dev/urandom");
+      "RubyVM::InstructionSequence.load_from_binary(IO.open(8, 'rb', &:read)).eval";
   private static final List<String> PRELUDE_CALLS =
       List.of("mount", "capget", "capset", "prctl", "seccomp", "getrusage");
 
@@ -64,7 +51,6 @@ final class Jail {
       leaveRoot();
       isolate(profile.networked());
       interpreter = survey.join();
-      mount();
       startRuby(profile, afterBoot);
     } catch (MissingLibraryException e) {
       throw new SandboxException(String.valueOf(e.getMessage()), "install the package libseccomp2");
@@ -104,8 +90,13 @@ final class Jail {
   private void leaveRoot() {
     if (read("/proc/self/status").lines().anyMatch(line -> line.matches("Uid:(\t\\d+)?\t0\t.*"))
         && read("/proc/self/uid_map").lines().anyMatch(Jail::mapsNobody)) {
-      add(Programs.find("setpriv", "util-linux").toString());
-      add("--reuid", NOBODY, "--regid", NOBODY, "--clear-groups");
+      // This clears the other groups too, and starts faster than setpriv.
+      add(
+          Programs.find("unshare", "util-linux").toString(),
+          "--setuid",
+          NOBODY,
+          "--setgid",
+          NOBODY);
     }
   }
 
@@ -129,39 +120,21 @@ final class Jail {
     add("--cap-drop", "ALL", "--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_SETPCAP");
   }
 
-  private void mount() {
-    // Sorted, so that a folder comes before what it holds.
-    var wanted = new TreeSet<>(interpreter.folders());
-    wanted.addAll(interpreter.libraries());
-    wanted.add(interpreter.executable());
-    OPTIONAL_FOLDERS.forEach(folder -> wanted.add(Path.of(folder)));
-    var mounted = new ArrayList<Path>();
-    for (Path path : wanted) {
-      if (mounted.stream().noneMatch(path::startsWith) && Files.exists(path)) {
-        mounted.add(path);
-        add("--ro-bind", path.toString(), path.toString());
-      }
-    }
-    DEVICES.forEach(device -> add("--dev-bind", device, device));
-    add("--file", "7", "/.boot/loader.rb", "--file", "8", "/.boot/prelude");
-    add("--dir", "/tmp", "--remount-ro", "/", "--chdir", "/");
-  }
-
   private void startRuby(Profile profile, String afterBoot) {
-    // The jail has neither ld.so.cache nor the /proc that $ORIGIN needs.
-    Set<String> libraryPath = new LinkedHashSet<>();
-    for (Path library : interpreter.libraries()) {
-      if (interpreter.folders().stream().noneMatch(library::startsWith)) {
-        libraryPath.add(String.valueOf(library.getParent()));
-      }
-    }
-    add("--setenv", "LD_LIBRARY_PATH", String.join(":", libraryPath));
+    var tree = new FileTree(interpreter);
+    command.addAll(tree.mountOptions());
+    add("--file", "7", "/loader.rb");
+    add("--dir", "/tmp", "--remount-ro", "/", "--chdir", "/");
+    add("--setenv", "LD_LIBRARY_PATH", tree.libraryPath(), "--setenv", "LANG", "C.UTF-8");
     // Each further arena would take 64 MiB of the address space.
-    add("--setenv", "MALLOC_ARENA_MAX", "1", "--setenv", "LANG", "C.UTF-8");
-    add(interpreter.executable().toString(), "--disable-gems", "-r/.boot/loader.rb", "-e", "");
+    add("--setenv", "MALLOC_ARENA_MAX", "1");
+    add(interpreter.executable().toString(), "--disable-gems", "-r/loader.rb", "-e", "");
+
+    // For system_calls.rb, mounts.rb, seal.rb and boot.rb in turn.
     PRELUDE_CALLS.forEach(call -> add(Integer.toString(SeccompFilter.number(call))));
-    add(afterBoot, Integer.toString(Child.pageSize()));
-    add(profile.networked() ? "networked" : "-", profile.guarded() ? "guarded" : "-");
+    add(Integer.toString(Child.pageSize()), Integer.toString(tree.usrEntries().size()));
+    command.addAll(tree.usrEntries());
+    add(afterBoot, profile.networked() ? "networked" : "-", profile.guarded() ? "guarded" : "-");
   }
 
   private void add(String... arguments) {

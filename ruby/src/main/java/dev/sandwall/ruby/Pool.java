@@ -25,6 +25,8 @@ final class Pool implements AutoCloseable {
     this.jail = jail;
     this.size = size;
     clock.setRemoveOnCancelPolicy(true);
+    // Started later by a networked run, the thread would keep that run's namespace alive.
+    clock.prestartCoreThread();
     refill();
   }
 

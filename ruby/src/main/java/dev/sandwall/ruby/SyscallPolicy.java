@@ -16,10 +16,10 @@ import dev.sandwall.linux.seccomp.SeccompFilter.Condition;
 final class SyscallPolicy {
   private static final Action DENY = Action.failWith(Errno.EPERM);
 
-  private static final String MEMORY = "brk mmap munmap mremap mprotect madvise";
+  private static final String MEMORY = "brk munmap mremap mprotect madvise";
   private static final String DESCRIPTORS =
       "read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 eventfd2 "
-          + "poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait";
+          + "poll ppoll select pselect6 epoll_ctl epoll_wait epoll_pwait";
   private static final String FILES =
       "open openat stat lstat fstat newfstatat statx access faccessat faccessat2 getdents64 "
           + "readlink readlinkat getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename "
@@ -39,7 +39,9 @@ final class SyscallPolicy {
   private static final String IP_SOCKETS =
       "connect bind listen accept accept4 shutdown sendto recvfrom sendmsg recvmsg sendmmsg "
           + "getsockname getpeername getsockopt setsockopt";
-  private static final String BOOT_ONLY = "execve mount capget capset setpriority seccomp";
+  // Ruby's one epoll instance comes from the boot. Many could hold much of the kernel's memory.
+  private static final String BOOT_ONLY =
+      "execve mount capget capset setpriority seccomp epoll_create1";
 
   // Told that these do not exist, the C library and Ruby fall back on calls that are allowed.
   // clone3 keeps its flags in memory, where a filter cannot read them.
@@ -55,10 +57,14 @@ final class SyscallPolicy {
   private static final int[] FCNTL_COMMANDS = {0, 1, 2, 3, 4, 1030};
   // TCGETS, TCGETS2, TIOCGWINSZ and FIONREAD.
   private static final int[] IOCTL_REQUESTS = {0x5401, 0x802c542a, 0x5413, 0x541b};
-  // PR_SET_NAME, PR_GET_NAME and PR_SET_THP_DISABLE.
-  private static final int[] PRCTL_OPTIONS = {15, 16, 41};
-  // PR_SET_DUMPABLE and PR_CAPBSET_DROP.
-  private static final int[] BOOT_PRCTL_OPTIONS = {4, 24};
+  // PR_SET_NAME and PR_GET_NAME.
+  private static final int[] PRCTL_OPTIONS = {15, 16};
+  // PR_SET_DUMPABLE, PR_CAPBSET_DROP and PR_SET_THP_DISABLE.
+  private static final int[] BOOT_PRCTL_OPTIONS = {4, 24, 41};
+
+  // linux/mman.h
+  private static final int MAP_TYPE_AND_HUGETLB = 0xf | 0x40000;
+  private static final int MAP_PRIVATE = 2;
 
   private static final int GUEST_PID = 1;
   private static final int AF_INET = 2;
@@ -78,6 +84,8 @@ final class SyscallPolicy {
         }
       }
       filter.add(ALLOW, "clone", new Condition(0, ~HARMLESS_FLAGS, THREAD_FLAGS));
+      // Shared memory stays allocated once all but a page of it is unmapped, unseen by RLIMIT_AS.
+      filter.add(ALLOW, "mmap", new Condition(3, MAP_TYPE_AND_HUGETLB, MAP_PRIVATE));
       // A process group reaches across pid namespaces, so kill(0, ...) must not pass.
       filter.add(ALLOW, "kill", intEquals(0, GUEST_PID));
       filter.add(ALLOW, "tgkill", intEquals(0, GUEST_PID));

@@ -7,7 +7,7 @@ module Sandwall
 
     class << self
       def script_files=(names)
-        paths = names.map { |name| "#{Seal::SCRATCH}/#{name}" }
+        paths = names.map { |name| "#{Mounts::SCRATCH}/#{name}" }
         const_set(:SCRIPT_FILES, Ractor.make_shareable(paths))
       end
 

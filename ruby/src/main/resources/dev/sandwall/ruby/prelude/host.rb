@@ -11,10 +11,10 @@ module Sandwall
       # A request is a count of fields, then each field behind its length.
       def await_request
         say("ready")
-        header = REQUESTS.read(4) or exit!(0)
-        fields = Array.new(header.unpack1("N")) { REQUESTS.read(REQUESTS.read(4).unpack1("N")) }
+        count = REQUESTS.read(4) or exit!(0)
+        Array.new(count.unpack1("N")) { REQUESTS.read(REQUESTS.read(4).unpack1("N")) }
+      ensure
         REQUESTS.close
-        fields
       end
 
       def say(line)

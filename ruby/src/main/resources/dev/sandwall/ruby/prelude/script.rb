@@ -60,7 +60,7 @@ module Sandwall
 
           data = File.new(request.script_name)
           data.seek(marker.end(0))
-          data.lineno = marker.pre_match.count("\n") + 1
+          data.lineno = marker.pre_match.count("\n") + 1 if RUBY_VERSION < "3.4"
           return Object.const_set(:DATA, data)
         end
       end
@@ -78,14 +78,16 @@ module Sandwall
 
       def summary(error)
         at = Backtrace.script_location(error.backtrace_locations)
-        "#{"#{at.path}:#{at.lineno}: " if at}".b << error.message.b[/.*/n] << " (#{error.class})".b
+        place = at ? "#{at.path}:#{at.lineno}: " : ""
+        place.b << error.message.b[/.*/n] << " (#{error.class})".b
       rescue StandardError
         ""
       end
 
       # Ruby would raise the signal again, which the first process of a pid namespace ignores.
       def die_by_signal(error)
-        $stderr.write(error.full_message(highlight: false)) unless error.instance_of?(SignalException)
+        silent = error.instance_of?(SignalException)
+        $stderr.write(error.full_message(highlight: false)) unless silent
         Pristine::EXIT.call(128 + error.signo)
       end
     end

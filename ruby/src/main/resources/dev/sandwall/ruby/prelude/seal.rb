@@ -5,19 +5,12 @@ module Sandwall
   # inodes, so it leaves this process the capability to mount one, inside its own user namespace.
   # Any step that fails raises, and then nothing runs.
   module Seal
-    SCRATCH = "/tmp"
-    COVERED = Dir.children(SCRATCH)
     EXEC = Process.method(:exec)
     FILTER = [ARGV.shift].pack("H*")
-    PAGE = ARGV.shift.to_i
     DESCRIPTORS = 128
     PENDING_SIGNALS = 256
-    BYTES_PER_INODE = 4096
 
-    # linux/mount.h, linux/capability.h, linux/prctl.h and linux/seccomp.h
-    MS_NOSUID_NODEV_NOEXEC = 2 | 4 | 8
-    MS_REMOUNT_RDONLY = 32 | 1
-    MS_BIND_REC = 4096 | 16_384
+    # linux/capability.h, linux/prctl.h and linux/seccomp.h
     CAPABILITY_VERSION_3 = 0x20080522
     CAP_SETPCAP = 8
     CAP_SYS_ADMIN = 21
@@ -30,27 +23,32 @@ module Sandwall
       # The part that needs no request, and so is done while the guest waits in the pool.
       def prepare
         prove_that_thread_limit_binds
-        Process.setrlimit(:NOFILE, [DESCRIPTORS, Process.getrlimit(:NOFILE)[1]].min)
-        Process.setrlimit(:SIGPENDING, PENDING_SIGNALS)
-        %i[CORE MEMLOCK MSGQUEUE NICE RTPRIO].each { |resource| Process.setrlimit(resource, 0) }
+        Mounts.narrow_usr
+        lower(:NOFILE, DESCRIPTORS)
+        lower(:SIGPENDING, PENDING_SIGNALS)
+        %i[CORE MEMLOCK MSGQUEUE NICE RTPRIO].each { |resource| lower(resource, 0) }
         [CAP_SYS_ADMIN, CAP_SETPCAP].each { |name| SystemCalls.call(:prctl, PR_CAPBSET_DROP, name) }
         ENV.keep_if { |name, _| name == "LANG" }
       end
 
       def close(request)
-        mount_scratch(request)
+        Mounts.mount_scratch(request)
         Process.setpriority(Process::PRIO_PROCESS, 0, 19)
         drop_capabilities
         # A core_pattern that names a program ignores RLIMIT_CORE.
         SystemCalls.call(:prctl, PR_SET_DUMPABLE, 0)
         # Threads that have ended take a moment to leave the kernel's count.
-        Process.setrlimit(:NPROC, (2 * request.threads) + 8)
-        Process.setrlimit(:CPU, request.cpu_seconds)
-        Process.setrlimit(:AS, request.address_space)
+        lower(:NPROC, (2 * request.threads) + 8)
+        lower(:CPU, request.cpu_seconds)
+        lower(:AS, request.address_space)
         install_filter
       end
 
       private
+
+      def lower(resource, limit)
+        Process.setrlimit(resource, [limit, Process.getrlimit(resource)[1]].min)
+      end
 
       # The host's root is exempt from RLIMIT_NPROC, whichever uid it shows here.
       def prove_that_thread_limit_binds
@@ -60,39 +58,6 @@ module Sandwall
         raise "the kernel does not limit this user's threads, because it is the host's root"
       rescue ThreadError
         Process.setrlimit(:NPROC, *limits)
-      end
-
-      # The script's own files come on top of its allowance. To tmpfs, a size of 0 means no limit.
-      def mount_scratch(request)
-        pages = request.files.sum { |_, content| (content.bytesize + PAGE - 1) / PAGE }
-        inodes = request.files.sum { |name, _| name.count("/") + 1 }
-        options = "size=#{[(pages * PAGE) + request.disk, 1].max},mode=755," \
-                  "nr_inodes=#{inodes + (request.disk / BYTES_PER_INODE) + 16}"
-        keeping_what_is_covered do
-          SystemCalls.call(:mount, "tmpfs", SCRATCH, "tmpfs", MS_NOSUID_NODEV_NOEXEC, options)
-        end
-        request.files.each { |name, content| write(name, content) }
-        return if request.writable?
-
-        SystemCalls.call(:mount, 0, SCRATCH, 0, MS_NOSUID_NODEV_NOEXEC | MS_REMOUNT_RDONLY, 0)
-      end
-
-      # Ruby itself may be installed under /tmp. The working folder stays beneath a new mount.
-      def keeping_what_is_covered
-        Dir.chdir(SCRATCH)
-        yield
-        COVERED.each do |name|
-          Dir.mkdir("#{SCRATCH}/#{name}")
-          SystemCalls.call(:mount, name, "#{SCRATCH}/#{name}", 0, MS_BIND_REC, 0)
-        end
-        Dir.chdir(SCRATCH)
-      end
-
-      def write(name, content)
-        name.split("/")[...-1].inject(".") do |parent, part|
-          "#{parent}/#{part}".tap { |folder| Dir.mkdir(folder) unless Dir.exist?(folder) }
-        end
-        File.binwrite(name, content)
       end
 
       # Capabilities and priority belong to a thread, and from 3.3 on Ruby has a timer thread.

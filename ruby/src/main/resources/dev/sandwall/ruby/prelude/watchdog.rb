@@ -7,6 +7,7 @@ module Sandwall
     PERIOD = 0.05
     # Under this limit, the garbage that start-up left would blur the count.
     SMALL_LIMIT = 200_000
+    READING = /\A(get[sc]|getbyte|(sys)?read[a-z]*|each(_[a-z]+)?|to_a)\z/
 
     class << self
       def start(request)
@@ -73,8 +74,7 @@ module Sandwall
 
       def report_reading
         reading = Thread.list.any? do |thread|
-          call = thread.stop? && thread.backtrace_locations(0, 1)&.first&.base_label
-          call && call.match?(/\A(get[sc]|getbyte|(sys)?read[a-z]*|each(_[a-z]+)?|to_a)\z/)
+          thread.stop? && READING.match?(thread.backtrace_locations(0, 1)&.first&.base_label)
         end
         Host.say("reading #{@reading = reading}") unless reading == @reading
       end
