@@ -1,5 +1,6 @@
 package dev.sandwall.ruby;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -17,6 +18,29 @@ final class Guests {
   /** Each guest is the child of a bubblewrap process. */
   static List<ProcessHandle> all() {
     return ProcessHandle.current().children().flatMap(ProcessHandle::children).toList();
+  }
+
+  /** Guests and bubblewrap processes, anywhere on the machine, that have no JVM above them. */
+  static List<ProcessHandle> orphans() {
+    return ProcessHandle.allProcesses()
+        .filter(process -> commandLine(process).contains("\0-r/loader.rb\0"))
+        .filter(process -> !isBelowJvm(process))
+        .toList();
+  }
+
+  private static boolean isBelowJvm(ProcessHandle process) {
+    return process
+        .parent()
+        .filter(parent -> commandLine(parent).contains("java\0") || isBelowJvm(parent))
+        .isPresent();
+  }
+
+  private static String commandLine(ProcessHandle process) {
+    try {
+      return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline"), ISO_8859_1);
+    } catch (IOException gone) {
+      return "";
+    }
   }
 
   /** Gone, or dead and not yet reaped. */

@@ -127,7 +127,9 @@ class LimitsTest {
   @Test
   void ractorsCountAsThreads() {
     String code = "Warning[:experimental] = false; 5.times { Ractor.new { sleep } }; sleep";
-    assertThat(run(code, PATIENT.withThreads(4)).status()).isEqualTo(Status.THREAD_LIMIT);
+    // From 3.3 on, Ruby reserves 512 MiB for the stacks of Ractors.
+    Limits limits = PATIENT.withThreads(4).withMemoryBytes(1024 * MIB);
+    assertThat(run(code, limits).status()).isEqualTo(Status.THREAD_LIMIT);
   }
 
   @Test

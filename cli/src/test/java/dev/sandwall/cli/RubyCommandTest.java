@@ -1,0 +1,140 @@
+package dev.sandwall.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RubyCommandTest {
+  private record Outcome(int code, String out, String err) {}
+
+  @TempDir Path folder;
+
+  @Test
+  void streamsAndExitCodePassThrough() {
+    assertThat(ruby("héllo\n", "-e", "puts gets.upcase", "-e", "warn __LINE__; exit 7"))
+        .isEqualTo(new Outcome(7, "HÉLLO\n", "2\n"));
+  }
+
+  @Test
+  void whatFollowsTheFileIsTheScripts() throws IOException {
+    Path file = Files.writeString(folder.resolve("show.rb"), "puts $0, ARGV");
+    assertThat(ruby("", file.toString(), "--time", "9h", "@x"))
+        .isEqualTo(new Outcome(0, "show.rb\n--time\n9h\n@x\n", ""));
+  }
+
+  @Test
+  void aDashReadsTheScriptFromStdin() {
+    assertThat(ruby("p ARGV, $stdin.read", "-", "a"))
+        .isEqualTo(new Outcome(0, "[\"a\"]\n\"\"\n", ""));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          --time=100ms   | sleep                                  | time_limit: | 100 ms
+          --memory=8M    | "x" * 20_000_000                       | memory_limit: | 8 MiB
+          --objects=1000 | $a = Array.new(5000) { [] }            | object_limit: | 1,000 live
+          --threads=1    | Thread.new {}                          | thread_limit: | 1 thread
+          --output=1K    | print "x" * 1025                       | output_limit: | 1 KiB
+          """)
+  void aLimitExitsWith124AndIsNamed(String flag, String code, String status, String limit) {
+    Outcome outcome = ruby("", flag, "-e", code);
+    assertThat(outcome.code()).isEqualTo(124);
+    assertThat(outcome.err()).startsWith("sandwall: " + status).contains(limit).hasLineCount(1);
+  }
+
+  @Test
+  void diskAndLevelReachTheJail() {
+    String write = "File.write('a', 'x' * 9000)";
+    assertThat(ruby("", "-e", write).code()).isZero();
+    assertThat(ruby("", "--disk", "8K", "-e", write).err()).contains("Errno::ENOSPC");
+    assertThat(ruby("", "--level", "strict", "-e", write).err()).contains("Errno::EROFS");
+  }
+
+  @Test
+  void jsonIsOneObjectAndExitsTheSameWay() throws IOException {
+    Outcome outcome = ruby("in", "--format", "json", "-e", "print gets; system('true')");
+    JsonNode result = new ObjectMapper().readTree(outcome.out());
+
+    assertThat(outcome.code()).isEqualTo(126);
+    assertThat(outcome.err()).isEmpty();
+    assertThat(result.get("status").asText()).isEqualTo("refused");
+    assertThat(result.get("stdout").asText()).isEqualTo("in");
+  }
+
+  @Test
+  void aMissingInterpreterIsASandboxFailure() {
+    Outcome outcome = ruby("", "--ruby", folder.resolve("none").toString(), "-e", "1");
+    assertThat(outcome.code()).isEqualTo(125);
+    assertThat(outcome.err()).contains("none is not a program; install CRuby");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          --time=5         | --time: '5' is not a time with its unit
+          --memory=64      | --memory: the memory limit must be between 1 MiB
+          --threads=9999999999 | --threads: the thread limit must be between
+          --level=lax      | --level
+          --format=json    | name a script
+          no-such-file.rb  | cannot read no-such-file.rb (No such file
+          /                | cannot read / (Is a directory)
+          /dev/zero        | at most 16 MiB
+          """)
+  void badUsageExitsWith2AndSaysWhy(String argument, String reason) {
+    Outcome outcome = ruby("", argument);
+    assertThat(outcome.code()).isEqualTo(2);
+    assertThat(outcome.err()).contains(reason).doesNotContain("\tat ");
+  }
+
+  @Test
+  void theScriptEndsWhenNobodyReadsItsOutput() throws IOException {
+    OutputStream closed = OutputStream.nullOutputStream();
+    closed.close();
+    var gone = new PrintStream(closed, false, UTF_8);
+    var terminal = new Terminal(new ByteArrayInputStream(new byte[0]), gone, gone, false);
+
+    assertThat(Main.run(terminal, "ruby", "--time=5m", "-e", "puts 1; sleep")).isEqualTo(130);
+  }
+
+  @Test
+  void doctorRunsAScriptInARealJail() {
+    assertThat(RubyChecks.all()).hasSize(3).allMatch(check -> check.remedy() == null);
+    assertThat(RubyChecks.all(folder))
+        .singleElement()
+        .satisfies(check -> assertThat(check.remedy()).contains("install CRuby"));
+  }
+
+  // Guests run at the lowest priority, so on a busy machine only a long time limit is safe.
+  private static Outcome ruby(String stdin, String... arguments) {
+    var out = new ByteArrayOutputStream();
+    var err = new ByteArrayOutputStream();
+    var terminal =
+        new Terminal(
+            new ByteArrayInputStream(stdin.getBytes(UTF_8)),
+            new PrintStream(out, false, UTF_8),
+            new PrintStream(err, false, UTF_8),
+            false);
+    Stream<String> all = Stream.concat(Stream.of("ruby", "--time=5m"), Stream.of(arguments));
+    int code = Main.run(terminal, all.toArray(String[]::new));
+    return new Outcome(code, out.toString(UTF_8), err.toString(UTF_8));
+  }
+}
