@@ -16,10 +16,10 @@ record Verdict(
   static final String CANCELLED = "the run was cancelled";
 
   private static final int KILLED = 128 + 9;
-  // Out of memory where they cannot raise, Ruby and GMP say this and exit.
+  // Out of memory where they cannot raise, Ruby and GMP say this. A crash report may follow.
   private static final List<String> DYING_WORDS =
-      List.of("[FATAL] failed to allocate memory", "GNU MP: Cannot ");
-  private static final int DYING_WORDS_BYTES = 200;
+      List.of("[FATAL] failed to allocate memory", ": NoMemoryError\n", "GNU MP: Cannot ");
+  private static final int DYING_WORDS_BYTES = 1 << 18;
 
   Result result(int exitCode, Output output, Usage usage) {
     byte[] stderr = output.stderr();

@@ -66,6 +66,7 @@ final class Jails {
       command.command().addAll(List.of(arguments));
       command.environment().clear();
       command.environment().put("LANG", "C.UTF-8");
+      command.environment().put("HOME", work.toString());
       command.directory(work.toFile()).redirectInput(input.toFile()).redirectError(errors.toFile());
       Process process = command.start();
       String stdout = new String(process.getInputStream().readAllBytes(), UTF_8);

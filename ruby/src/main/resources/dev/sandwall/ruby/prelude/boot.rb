@@ -40,8 +40,8 @@ module Sandwall
           error = $!
           Watchdog.finish
           Script.conclude(error)
-        rescue StandardError
-          # The script has redefined something that the prelude uses.
+        rescue Pristine::FAILURE
+          # The script has redefined or removed something that the prelude uses.
         end
         Watchdog.start(request)
       end

@@ -4,6 +4,7 @@ module Sandwall
   # Core methods as they were at boot. People do redefine Integer#+ or sleep to see what happens,
   # and that must neither blind the watchdog nor set it off.
   module Pristine
+    FAILURE = StandardError
     SLEEP = Kernel.method(:sleep)
     EXIT = Process.method(:exit!)
     THREADS = Thread.method(:list)

@@ -3,8 +3,9 @@
 module Sandwall
   # Makes the script Ruby's main program, and names the way it ended.
   module Script
-    # Ruby turns a failed mmap for a stack into these, not into NoMemoryError.
-    NO_STACK = /\Acan't (alloc|set a guard page|create Thread).*(allocate memory|unavailable)/
+    # Where a stack or a regular expression finds no memory, Ruby raises no NoMemoryError.
+    STARVED = [FiberError, ThreadError, RegexpError, Errno::ENOMEM].freeze
+    NO_MEMORY = /allocate memory|\Acan't create Thread/
 
     class << self
       def compile(request)
@@ -73,7 +74,7 @@ module Sandwall
 
       def exhausted_memory?(error)
         Watchdog.out_of_memory?(error) ||
-          ((error.is_a?(FiberError) || error.is_a?(ThreadError)) && error.message.match?(NO_STACK))
+          (STARVED.include?(error.class) && error.message.b.match?(NO_MEMORY))
       end
 
       def summary(error)

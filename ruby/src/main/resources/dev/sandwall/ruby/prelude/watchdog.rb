@@ -33,9 +33,10 @@ module Sandwall
       end
 
       def stop(label)
+        @peak_objects = Pristine.max(survivors, @peak_objects)
         report
-        Host.conclude(label)
       ensure
+        Host.conclude(label)
         Pristine::EXIT.call(1)
       end
 
