@@ -49,6 +49,8 @@ class LimitsTest {
         "a = []; loop { a << [1, 2, 3, 4, 5, 6, 7, 8] }",
         "a = []; loop { a << Fiber.new { Fiber.yield }.tap(&:resume) }",
         "Thread.new { 'x' * 100_000_000 }.join",
+        "begin; 'x' * 100_000_000; ensure; exit 0; end",
+        "at_exit { exit 0 }; 'x' * 100_000_000",
         "a = []; (1..).each { |i| a << /a#{i}/ }",
         "held = 'x' * (50 << 20); x = 3; loop { x *= x }",
         "begin; 'x' * 100_000_000; rescue NoMemoryError; puts :rescued; end",

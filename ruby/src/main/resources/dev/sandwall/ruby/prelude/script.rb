@@ -23,9 +23,10 @@ module Sandwall
       end
 
       def conclude(error)
-        return Host.conclude(:exit) if error.nil? || error.is_a?(SystemExit)
+        return Host.conclude(:exit) unless error
 
         Watchdog.stop(:memory_limit) if exhausted_memory?(error)
+        return Host.conclude(:exit) if error.is_a?(SystemExit)
         return Host.conclude(:refused, error.message) if Refusals.refusal?(error)
 
         Host.conclude(:error, Pristine.quietly { summary(error) })
@@ -73,7 +74,7 @@ module Sandwall
       end
 
       def exhausted_memory?(error)
-        Watchdog.out_of_memory?(error) ||
+        Watchdog.out_of_memory?(error) || Watchdog.out_of_memory?(error.cause) ||
           (STARVED.include?(error.class) && error.message.b.match?(NO_MEMORY))
       end
 
