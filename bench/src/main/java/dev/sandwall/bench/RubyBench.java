@@ -38,7 +38,7 @@ public final class RubyBench {
       var bench = new RubyBench(sandbox);
       System.out.printf("Ruby %s, %d cores%n", sandbox.rubyVersion(), CORES);
       // The JIT compiler is done before anything is timed.
-      rate(1000, bench::puts);
+      rate(2500, bench::puts);
       if (parts.isEmpty() || parts.contains("runs")) {
         bench.latency();
         bench.throughput();
