@@ -1,0 +1,92 @@
+package dev.sandwall.firewall.rules;
+
+import dev.sandwall.firewall.Location;
+import dev.sandwall.firewall.Problem;
+import dev.sandwall.firewall.Problem.Kind;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the complaints of iptables-restore and ipset into places, true causes and remedies. */
+final class DumpErrors {
+  private static final int LONGEST_LINE_SHOWN = 200;
+
+  private DumpErrors() {}
+
+  static Problem explain(String errors, Script script) {
+    String number = group("line:? (\\d+)", errors);
+    String line = number == null ? "" : script.line(Integer.parseInt(number));
+    Location place =
+        number == null
+            ? Location.of(script.place(1, 0).file())
+            : script.place(Integer.parseInt(number), 0);
+    Problem cause = diagnose(errors, line);
+    String excerpt = line.isEmpty() || line.length() > LONGEST_LINE_SHOWN ? "" : "\n  " + line;
+    return new Problem(cause.kind(), place, cause.message() + excerpt, cause.hint());
+  }
+
+  private static Problem diagnose(String errors, String line) {
+    String set = group("Set (\\S+) doesn't exist", errors);
+    if (set != null) {
+      return cause(
+          Kind.RULES,
+          "there is no ipset \"" + set + "\"",
+          "list the output of \"ipset save\" before this file in rules_file");
+    }
+    String user = group("Bad value for \"--[ug]id-owner\" option: \"(.*)\"", errors);
+    if (user != null) {
+      return cause(
+          Kind.RULES,
+          "this machine has no user or group \"" + user + "\"",
+          Advice.defineUser(user));
+    }
+    if (errors.contains("failed (Invalid argument)") && line.matches(".*--[ug]id-owner.*")) {
+      return cause(
+          Kind.SETUP,
+          "the kernel refuses an owner match on an id that this user namespace does not map",
+          "run as root, or get subordinate ids: /etc/subuid, /etc/subgid and the uidmap package");
+    }
+    String extension = group("Couldn't load (?:match|target) `(.*)'", errors);
+    if (extension != null) {
+      return cause(
+          Kind.RULES,
+          "this machine's iptables has no match, target or chain \"" + extension + "\"",
+          "check its spelling, or install the extension");
+    }
+    if (errors.contains("set type not supported") || errors.contains("missing kernel module")) {
+      String feature = group("Extension (\\S+)", errors);
+      return cause(
+          Kind.SETUP,
+          "this kernel lacks the feature for: " + (feature == null ? "this type of set" : feature),
+          Advice.LOAD_MODULE);
+    }
+    if (errors.matches("(?s)\\S+: line \\d+ failed\\s*")) {
+      return cause(
+          Kind.RULES,
+          "this line does not belong in an iptables-save dump here",
+          "remove what is not the dump's own, such as a shell prompt, and rejoin wrapped lines");
+    }
+    return cause(Kind.RULES, ownWords(errors), null);
+  }
+
+  /** The tool's first complaint, without its name, usage hint and line number. */
+  private static String ownWords(String errors) {
+    return errors
+        .replaceAll("(?m)^(ip6?tables\\S*|ipset)( v[^:]*)?: *", "")
+        .replaceAll("(?m)^(Error in )?line \\d+: | at line \\d+$", "")
+        .lines()
+        .filter(line -> !line.isBlank() && !line.matches("(Error occurred|Try `|Warning).*"))
+        .limit(1)
+        .collect(Collectors.joining());
+  }
+
+  private static Problem cause(Kind kind, String message, @Nullable String hint) {
+    return new Problem(kind, null, message, hint);
+  }
+
+  private static @Nullable String group(String pattern, String text) {
+    Matcher matcher = Pattern.compile(pattern).matcher(text);
+    return matcher.find() ? matcher.group(1) : null;
+  }
+}
