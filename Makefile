@@ -22,7 +22,10 @@ demo: setup
 	./sandwall test examples/quickstart.yaml examples/workstation -v
 
 test: setup-test build lint test-blind
+	rm -f target/jacoco.exec
 	$(PRIVILEGED) $(MVN) -Duser.home="$$HOME" -Pchecks verify
+	test -s target/jacoco.exec
+	$(MVN) -Pchecks --projects '!bench' jacoco:report@floor jacoco:check@floor
 
 test-blind: setup
 	scripts/test-blind
@@ -41,6 +44,6 @@ bench:: build
 	@scripts/setup bench/packages-bench.txt
 
 clean:
-	rm -rf build dist */target
+	rm -rf build dist target */target
 
 include $(wildcard */module.mk)

@@ -32,17 +32,21 @@ launch() {
   command=${1:-}
   # File names are then UTF-8 whatever the caller's locale, and libraries speak English.
   export LC_ALL=C.UTF-8
-  set -- "$option" -XX:+UseSerialGC -XX:-UsePerfData -Xlog:disable -XX:+DisplayVMOutputToStderr \
+  set -- "$option" -XX:+UseSerialGC -Xms64m -Xmn32m -XX:TieredStopAtLevel=1 -XX:-UsePerfData \
+    -Xlog:disable -XX:+DisplayVMOutputToStderr \
     --enable-native-access=ALL-UNNAMED -cp "$libraries/*" dev.sandwall.cli.Main "$@"
+  [ -t 1 ] && [ "${TERM:-dumb}" != dumb ] && set -- -Dsandwall.terminal=true "$@"
   case $command in
-  serve) exec "${jdk:?}/bin/java" -Xmn32m "$@" ;;
-  ruby) exec "$jdk/bin/java" -XX:TieredStopAtLevel=1 -Xmn32m "$@" ;;
+  ruby | serve) exec "${jdk:?}/bin/java" "$@" ;;
   esac
 
-  # Main adds 100 to its exit code. Any other code is a crash, which must never read as a result.
-  set -- "$jdk/bin/java" -XX:TieredStopAtLevel=1 -Xmn32m -XX:+SuppressFatalErrorMessage \
-    -XX:-CreateCoredumpOnCrash -Dsandwall.exitOffset=100 "$@"
   choose_isolation
+  # shellcheck disable=SC2086
+  [ "$command" = shell ] && exec unshare $isolate "$jdk/bin/java" "$@"
+
+  # Main adds 100 to its exit code. Any other code is a crash, which must never read as a result.
+  set -- "$jdk/bin/java" -XX:+SuppressFatalErrorMessage -XX:-CreateCoredumpOnCrash \
+    -Dsandwall.exitOffset=100 "$@"
   status=0
   # shellcheck disable=SC2086
   setpriv --pdeathsig KILL unshare $isolate "$@" || status=$?

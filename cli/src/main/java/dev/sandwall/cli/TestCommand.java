@@ -1,0 +1,134 @@
+package dev.sandwall.cli;
+
+import dev.sandwall.firewall.InputFiles;
+import dev.sandwall.firewall.SandwallException;
+import dev.sandwall.firewall.report.JUnitXmlReporter;
+import dev.sandwall.firewall.report.JsonReporter;
+import dev.sandwall.firewall.report.Reporter;
+import dev.sandwall.firewall.report.TapReporter;
+import dev.sandwall.firewall.report.TextReporter;
+import dev.sandwall.firewall.run.RunOptions;
+import dev.sandwall.firewall.run.Selection;
+import dev.sandwall.firewall.run.TestCase;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "test",
+    description = "Run firewall suites against the real kernel.",
+    sortOptions = false,
+    footer = {"", "Exit: 0 all held, 1 an expectation failed, 2 bad input, 3 could not measure."})
+final class TestCommand implements Callable<Integer> {
+  enum Format {
+    TEXT,
+    JSON,
+    TAP
+  }
+
+  private final Terminal terminal;
+
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "FILE_OR_DIR",
+      description = "Suites, or directories of them.")
+  private List<Path> paths = List.of();
+
+  @Option(names = "--run", paramLabel = "REGEX", description = "Only tests whose names match.")
+  private @Nullable Pattern name;
+
+  @Option(
+      names = "--jobs",
+      paramLabel = "N",
+      description = "Tests at once. Default: one for each processor.")
+  private int jobs = RunOptions.DEFAULT.jobs();
+
+  @Option(names = "--shard", paramLabel = "I/N", description = "Only the I-th of N shares.")
+  private String shard = "1/1";
+
+  @Mixin private LabOptions lab = new LabOptions();
+
+  @Option(names = "--format", paramLabel = "FORMAT", description = "text, json or tap.")
+  private Format format = Format.TEXT;
+
+  @Option(names = "--junit", paramLabel = "FILE", description = "Also write JUnit XML.")
+  private @Nullable Path junit;
+
+  @Option(names = "--pcap", paramLabel = "DIR", description = "Write each test's traffic there.")
+  private @Nullable Path pcap;
+
+  @Option(
+      names = {"-v", "--verbose"},
+      description = "Also show what passed, and conntrack.")
+  private boolean verbose;
+
+  @Mixin HelpOption help = new HelpOption();
+
+  TestCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    var options = new RunOptions(jobs, lab.settings(), pcap);
+    List<TestCase> tests = selection().of(Suites.reader(false).readAll(paths));
+    var suites = new Suites(terminal);
+    var reporters = new ArrayList<>(List.of(reporter(suites.output())));
+    try (Writer xml = openOutputs()) {
+      if (xml != null) {
+        reporters.add(new JUnitXmlReporter(xml));
+      }
+      return ExitCode.of(suites.run(tests, options, reporters, format == Format.TEXT));
+    }
+  }
+
+  private Reporter reporter(Writer out) throws IOException {
+    return switch (format) {
+      case TEXT -> new TextReporter(out, Progress.palette(terminal), verbose);
+      case JSON -> new JsonReporter(out);
+      case TAP -> new TapReporter(out);
+    };
+  }
+
+  private Selection selection() {
+    Matcher share = Pattern.compile("(\\d{1,9})/(\\d{1,9})").matcher(shard);
+    if (!share.matches()) {
+      throw SandwallException.badInput("--shard takes I/N, such as 2/4, not \"" + shard + "\"");
+    }
+    return new Selection(name, Integer.parseInt(share.group(1)), Integer.parseInt(share.group(2)));
+  }
+
+  /** Before any test runs, so that a wrong path costs no run. Returns the JUnit file's writer. */
+  private @Nullable Writer openOutputs() {
+    Path opening = pcap;
+    try {
+      if (opening != null) {
+        Files.createDirectories(opening);
+      }
+      opening = junit;
+      if (opening == null) {
+        return null;
+      }
+      // "--junit *.yaml" would otherwise destroy the first suite.
+      if (opening.toString().toLowerCase(Locale.ROOT).matches(".*\\.(ya?ml|json|nft)")) {
+        throw SandwallException.badInput("--junit would overwrite " + opening, "name an .xml file");
+      }
+      Files.createDirectories(InputFiles.directoryOf(opening.toAbsolutePath()));
+      return Files.newBufferedWriter(opening);
+    } catch (IOException e) {
+      throw SandwallException.badInput("cannot write " + opening + ": " + InputFiles.reason(e));
+    }
+  }
+}
