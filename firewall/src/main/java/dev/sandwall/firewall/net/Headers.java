@@ -132,9 +132,11 @@ public record Headers(Flow flow, int detail, int ttl, int tag, int length, boole
 
   /** Destination unreachable, which in IPv4 includes what IPv6 calls packet too big. */
   public boolean isUnreachable() {
-    return flow.protocol() == Protocols.ICMP
-        ? detail == 3
-        : flow.protocol() == Protocols.ICMPV6 && (detail == 1 || detail == 2);
+    return switch (flow.protocol()) {
+      case Protocols.ICMP -> detail == 3;
+      case Protocols.ICMPV6 -> detail == 1 || detail == 2;
+      default -> false;
+    };
   }
 
   @Override
