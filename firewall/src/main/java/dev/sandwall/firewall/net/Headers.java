@@ -118,7 +118,9 @@ public record Headers(Flow flow, int detail, int ttl, int tag, int length, boole
   /** Whether both are the same IP packet, or fragments of it, at the same stage of translation. */
   public boolean isSamePacket(Headers other) {
     return tag == other.tag
-        && (fragment || other.fragment ? flow.hasAddressesOf(other.flow) : flow.equals(other.flow));
+        && ((fragment || other.fragment)
+            ? flow.hasAddressesOf(other.flow)
+            : flow.equals(other.flow));
   }
 
   /** ARP, or ICMPv6 types 133 to 137. */
