@@ -22,6 +22,9 @@ final class ConnectionTraces {
   /** The client's first packet. */
   @Nullable Journey first;
 
+  /** The first of the client's that passed its last hook. */
+  @Nullable Journey passed;
+
   /** The first that a rule dropped silently: of the connection, or else of what it needs. */
   @Nullable Journey dropped;
 
@@ -48,6 +51,9 @@ final class ConnectionTraces {
       boolean own = isOwn(headers);
       if (own) {
         journey.flows().forEach(this::learn);
+        if (passed == null && journey.pass() != null && isFromClient(headers)) {
+          passed = journey;
+        }
       }
       if (own || headers.isNeighbourDiscovery() || isErrorAboutIt(headers)) {
         note(journey, own);

@@ -167,7 +167,7 @@ final class Connector implements AutoCloseable {
     while (moving && !conversation.isComplete()) {
       moving = conversation.advance();
       moving |= traces.add(watch.settle());
-      Journey.Sighting pass = traces.first == null ? null : traces.first.pass();
+      Journey.Sighting pass = traces.passed == null ? null : traces.passed.pass();
       if (conversation.arrival == null && pass != null) {
         Arrival arrival = watch.arrival(pass);
         conversation.arrival =
@@ -196,7 +196,7 @@ final class Connector implements AutoCloseable {
   private ConnectionReport report(
       Conversation conversation, ConnectionTraces traces, Ruleset ruleset) {
     if (conversation.isComplete()) {
-      return report(conversation, Result.CONNECTED, traces.first, null);
+      return report(conversation, Result.CONNECTED, traces.passed, null);
     }
     if (traces.rejected != null) {
       return report(conversation, Result.REFUSED, traces.rejected, null);
@@ -207,7 +207,7 @@ final class Connector implements AutoCloseable {
     }
     boolean arrived =
         Protocols.isIcmp(conversation.flow.protocol())
-            ? traces.first != null && traces.first.pass() != null && conversation.arrival != null
+            ? traces.passed != null && conversation.arrival != null
             : conversation.payloadArrived();
     if (traces.dropped != null) {
       String what = traces.dropped == traces.first ? null : "dropped: " + traces.dropped.first();
@@ -236,7 +236,11 @@ final class Connector implements AutoCloseable {
             : "it reached "
                 + conversation.arrival.host()
                 + ", but no answer came back through the firewall";
-    return report(conversation, Result.UNANSWERED, traces.first, cause);
+    return report(
+        conversation,
+        Result.UNANSWERED,
+        traces.passed != null ? traces.passed : traces.first,
+        cause);
   }
 
   private static ConnectionReport report(

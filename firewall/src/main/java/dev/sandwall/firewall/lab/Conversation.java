@@ -88,6 +88,10 @@ final class Conversation implements AutoCloseable {
     } catch (SyscallException e) {
       onClientError(e.errno());
     }
+    // An ICMP error that comes while connect is still at work is only noted, not raised.
+    if (stream && error == 0 && clientSent == 0) {
+      error = client.takeError();
+    }
     return before != clientSent + serverReceived + serverSent + clientReceived + resends;
   }
 

@@ -29,6 +29,15 @@ public record Headers(Flow flow, int detail, int ttl, int tag, int length, boole
     return decode(network, 0, transport);
   }
 
+  /**
+   * Decodes a later fragment of the IPv6 packet whose first this is. The kernel traces only the
+   * start of its header, without the addresses, and as if that were the transport header.
+   */
+  public @Nullable Headers laterFragment(byte[] start) {
+    boolean sameLabel = start.length >= 8 && (Bytes.read(start, 0, 4) & 0xf_ffff) == tag;
+    return sameLabel ? new Headers(flow, NONE, u8(start, 7), tag, u16(start, 4) - 8, true) : null;
+  }
+
   private static @Nullable Headers decode(byte[] bytes, int at, byte @Nullable [] transport) {
     int available = bytes.length - at;
     if (available >= 20 && u8(bytes, at) >> 4 == 4) {

@@ -309,7 +309,7 @@ public final class Network implements AutoCloseable {
     if (wanted == Neighbours.PINNED) {
       for (Port other : others) {
         node.pin(port, other, false);
-        if (ipv6 && port.carriesIpv6()) {
+        if (ipv6 && node.hasIpv6(port)) {
           node.pin(port, other, true);
         }
       }

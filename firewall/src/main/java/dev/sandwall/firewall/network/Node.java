@@ -99,8 +99,7 @@ public final class Node implements AutoCloseable {
 
   /** Returns once the addresses take packets; false if IPv6 is off on the port. */
   boolean addIpv6(Port port) {
-    if (!port.carriesIpv6()
-        || !namespace.readSysctl("ipv6/conf/" + port.name() + "/disable_ipv6").equals("0")) {
+    if (!hasIpv6(port)) {
       return false;
     }
     awaitRunning(port);
@@ -115,6 +114,11 @@ public final class Node implements AutoCloseable {
       }
     }
     return true;
+  }
+
+  boolean hasIpv6(Port port) {
+    return port.carriesIpv6()
+        && namespace.readSysctl("ipv6/conf/" + port.name() + "/disable_ipv6").equals("0");
   }
 
   void setDiscovery(Port port, boolean on) {

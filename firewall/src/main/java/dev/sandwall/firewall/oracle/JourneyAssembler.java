@@ -10,7 +10,9 @@ import dev.sandwall.firewall.rules.Ruleset;
 import dev.sandwall.linux.netlink.MalformedMessageException;
 import dev.sandwall.linux.nft.Nft;
 import dev.sandwall.linux.nft.TraceMessage;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +32,8 @@ final class JourneyAssembler {
   private final Map<Integer, Journey> byTag = new HashMap<>();
   // A reject's answer is traced in the middle of its cause, so several visits can be open.
   private final Map<Integer, Visit> open = new HashMap<>();
+  // Of IPv6 packets, the latest first.
+  private final Deque<Headers> firstFragments = new ArrayDeque<>();
   private List<Journey> journeys = new ArrayList<>();
   private Ruleset ruleset = Ruleset.EMPTY;
   private boolean rulesMayChange;
@@ -71,6 +75,7 @@ final class JourneyAssembler {
     byId.clear();
     byTag.clear();
     open.clear();
+    firstFragments.clear();
     return taken;
   }
 
@@ -91,7 +96,7 @@ final class JourneyAssembler {
 
   private @Nullable Visit begin(
       TraceMessage message, TraceMessage.Packet packet, @Nullable Probe probe) {
-    Headers headers = Headers.decode(packet.network(), packet.transport());
+    Headers headers = headersOf(packet);
     if (headers == null) {
       // Neither IP nor ARP, so nothing that we sent.
       open.remove(message.id());
@@ -116,6 +121,23 @@ final class JourneyAssembler {
     byId.put(message.id(), journey);
     open.put(message.id(), visit);
     return visit;
+  }
+
+  private @Nullable Headers headersOf(TraceMessage.Packet packet) {
+    if (packet.network().length == 0) {
+      for (Headers first : firstFragments) {
+        Headers later = first.laterFragment(packet.transport());
+        if (later != null) {
+          return later;
+        }
+      }
+      return null;
+    }
+    Headers headers = Headers.decode(packet.network(), packet.transport());
+    if (headers != null && headers.fragment() && headers.flow().v6()) {
+      firstFragments.addFirst(headers);
+    }
+    return headers;
   }
 
   private @Nullable Journey find(int id, Integer tag) {

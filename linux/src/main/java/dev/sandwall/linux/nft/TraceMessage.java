@@ -100,14 +100,18 @@ public record TraceMessage(
   }
 
   private static @Nullable Packet packet(Attributes trace) {
-    if (!trace.has(NFTA_TRACE_NETWORK_HEADER)) {
+    if (!trace.has(NFTA_TRACE_NETWORK_HEADER) && !trace.has(NFTA_TRACE_TRANSPORT_HEADER)) {
       return null;
     }
     return new Packet(
-        trace.bytes(NFTA_TRACE_NETWORK_HEADER),
-        trace.has(NFTA_TRACE_TRANSPORT_HEADER) ? trace.bytes(NFTA_TRACE_TRANSPORT_HEADER) : NONE,
+        bytesOrNone(trace, NFTA_TRACE_NETWORK_HEADER),
+        bytesOrNone(trace, NFTA_TRACE_TRANSPORT_HEADER),
         numberOrZero(trace, NFTA_TRACE_IIF),
         numberOrZero(trace, NFTA_TRACE_OIF));
+  }
+
+  private static byte[] bytesOrNone(Attributes trace, int type) {
+    return trace.has(type) ? trace.bytes(type) : NONE;
   }
 
   private static int numberOrZero(Attributes trace, int type) {
