@@ -9,6 +9,7 @@ import dev.sandwall.firewall.network.Node;
 import dev.sandwall.firewall.network.Segment;
 import dev.sandwall.firewall.oracle.Oracle;
 import dev.sandwall.firewall.oracle.Probes;
+import dev.sandwall.firewall.oracle.TraceEvent;
 import dev.sandwall.firewall.rules.RuleLoader;
 import dev.sandwall.firewall.rules.Rules;
 import dev.sandwall.firewall.rules.Ruleset;
@@ -29,6 +30,7 @@ import dev.sandwall.firewall.traffic.TrackedConnection;
 import dev.sandwall.linux.FileIdentity;
 import dev.sandwall.linux.NamespaceThread;
 import dev.sandwall.linux.netlink.Conntrack;
+import dev.sandwall.linux.netlink.NetlinkSocket;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -287,6 +289,30 @@ public final class Lab implements AutoCloseable {
                   });
           return entries;
         });
+  }
+
+  /** From now on passes on the path of every packet that the firewall sees, whoever sent it. */
+  public void observe(Consumer<List<TraceEvent>> paths) {
+    watch.addListener(journeys -> journeys.forEach(journey -> paths.accept(journey.path())));
+  }
+
+  /** Empties the firewall's conntrack table, so that the next packet is its flow's first. */
+  public void forgetConnections() {
+    withNetfilter(
+        socket -> {
+          new Conntrack(socket).flush();
+          return this;
+        });
+  }
+
+  /** Lends the firewall's netfilter socket to work that changes no rule. */
+  public <T> T withNetfilter(Function<NetlinkSocket, T> work) {
+    return step(() -> work.apply(network.firewall().netfilterSocket()));
+  }
+
+  /** The kernel's number for one of the firewall's interfaces. */
+  public int interfaceIndex(String interfaceName) {
+    return network.segment(interfaceName).port().index();
   }
 
   /** Proves that tracing was alive to the end, and removes the lab whether or not it was. */
