@@ -37,7 +37,6 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     modelTransformer = RubyCommand.OptionsFirst.class)
 final class RubyCommand implements Callable<Integer> {
-  private static final int BAD_USAGE = 2;
 
   enum Format {
     TEXT,
@@ -66,11 +65,7 @@ final class RubyCommand implements Callable<Integer> {
 
   @Mixin private RubyLimitOptions limits = new RubyLimitOptions();
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin HelpOption help = new HelpOption();
 
   @Parameters(
       paramLabel = "FILE ARG",
@@ -89,7 +84,7 @@ final class RubyCommand implements Callable<Integer> {
       request = request().withLimits(limits.limits());
     } catch (IllegalArgumentException | IOException e) {
       terminal.err().println("sandwall: " + e.getMessage());
-      return BAD_USAGE;
+      return ExitCode.BAD_INPUT;
     }
     Result result = run(request);
     if (format == Format.JSON) {

@@ -13,17 +13,20 @@ final class RubyScriptFile {
   /** Throws IllegalArgumentException, with the reason, if the file cannot be run. */
   static Request read(Path file) {
     try (var content = new FileInputStream(file.toFile())) {
-      // Backtraces show the path as it was typed, where the jail can hold it.
-      Request request = read(content);
-      for (Path name : new Path[] {file.normalize(), file.getFileName()}) {
-        if (Request.isValidName(String.valueOf(name))) {
-          return request.withName(String.valueOf(name));
-        }
-      }
-      return request;
+      return named(read(content), file);
     } catch (IOException e) {
       throw new IllegalArgumentException("cannot read " + e.getMessage(), e);
     }
+  }
+
+  /** Backtraces show the path as it was typed, where the jail can hold it. */
+  static Request named(Request script, Path file) {
+    for (Path name : new Path[] {file.normalize(), file.getFileName()}) {
+      if (Request.isValidName(String.valueOf(name))) {
+        return script.withName(String.valueOf(name));
+      }
+    }
+    return script;
   }
 
   static Request read(InputStream content) throws IOException {

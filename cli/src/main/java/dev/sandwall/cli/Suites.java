@@ -29,7 +29,8 @@ final class Suites {
   }
 
   static SuiteReader reader(boolean nse) {
-    return new SuiteReader(nse, Map.of());
+    // A method reference would load the sandbox's classes for every suite.
+    return new SuiteReader(nse, Map.of("ruby", (step, net, at) -> RubyStep.read(step, net, at)));
   }
 
   /** Standard output, for a reporter. */
