@@ -39,9 +39,13 @@ format:
 install-libraries: setup
 	$(MVN) --quiet -Dmaven.test.skip --projects junit,ruby --also-make install
 
-# FLOOR is the optional path of a C program that times the kernel alone: see docs/performance.md.
+# FLOOR is the optional path of a program, or its C source, that times the kernel alone: see docs/performance.md.
 bench:: build
 	@scripts/setup bench/packages-bench.txt
+	$(if $(filter %.c,$(FLOOR)),@scripts/setup bench/packages-floor.txt)
+	$(if $(filter %.c,$(FLOOR)),cc -O2 $(FLOOR) -o build/floor -lmnl -lnftables -lpthread)
+	$(PRIVILEGED) $(BENCH) dev.sandwall.bench.FirewallBench $(FLOOR:%.c=build/floor)
+	$(PRIVILEGED) $(BENCH) dev.sandwall.bench.LibraryBench
 
 clean:
 	rm -rf build dist target */target
