@@ -2,16 +2,33 @@ package dev.sandwall.linux;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The only kind of thread that enters namespaces. Membership is per thread and may be for good, so
- * a caller's own thread, a pooled one or a virtual one must never do so.
+ * a caller's own thread, one of a shared pool or a virtual one must never do so.
  *
  * <p>Work that already runs on such a thread changes network namespace without a hand-over.
  */
 public final class NamespaceThread extends Thread {
+  private static final String NAME = "sandwall-namespace";
+
+  // On a busy machine a sleeping thread wakes far sooner than a new one starts. A spare keeps its
+  // last namespace alive, so it leaves soon.
+  private static final Executor SPARES =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          200,
+          TimeUnit.MILLISECONDS,
+          new SynchronousQueue<>(),
+          task -> new NamespaceThread(NAME, task));
+
   /** The namespace that the innermost running call asked for. */
   @Nullable NetNamespace current;
 
@@ -27,18 +44,7 @@ public final class NamespaceThread extends Thread {
 
   /** Like {@link #callOnce}, without waiting. */
   public static <T> CompletableFuture<T> start(Supplier<T> work) {
-    var result = new CompletableFuture<T>();
-    new NamespaceThread(
-            "sandwall-namespace",
-            () -> {
-              try {
-                result.complete(work.get());
-              } catch (RuntimeException | Error e) {
-                result.completeExceptionally(e);
-              }
-            })
-        .start();
-    return result;
+    return CompletableFuture.supplyAsync(work, task -> new NamespaceThread(NAME, task).start());
   }
 
   /** Waits for started work, and throws what it threw. */
@@ -53,8 +59,10 @@ public final class NamespaceThread extends Thread {
     }
   }
 
-  /** Runs the work on this thread if it is of this kind, and otherwise on a new one. */
+  /** Runs work that changes only the network namespace: on this thread, if it is of this kind. */
   public static <T> T call(Supplier<T> work) {
-    return currentThread() instanceof NamespaceThread ? work.get() : callOnce(work);
+    return currentThread() instanceof NamespaceThread
+        ? work.get()
+        : join(CompletableFuture.supplyAsync(work, SPARES));
   }
 }
