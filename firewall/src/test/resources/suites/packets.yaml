@@ -235,7 +235,8 @@ tests:
     steps:
       - packet: {dst_port: 80, expected_rule: tcp  dport 80, expected_arrival: {src_ip: [10.0.2.1, 10.0.2.9]}}
       - packet: {dst_port: 81, expected_rule: masquerade}
-      - packet: {protocol: udp, expected_rule: policy accept, expected_arrival: {src_ip: 10.0.1.1}}
+      - packet: {protocol: udp, expected_rule: policy accept, expected_chain: forward,
+                 expected_arrival: {src_ip: 10.0.1.1}}
 
   - name: the presets take other addresses
     topology: Gateway

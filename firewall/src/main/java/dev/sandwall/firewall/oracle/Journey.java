@@ -87,7 +87,8 @@ public final class Journey {
     for (Visit visit : visits) {
       Matched end = visit.conclusion();
 
-      if (end != null && (best == null || weight(end.rule()) >= weight(best))) {
+      if (end != null
+          && (best == null || (!visit.natPolicy && weight(end.rule()) >= weight(best)))) {
         best = end.rule();
       }
     }

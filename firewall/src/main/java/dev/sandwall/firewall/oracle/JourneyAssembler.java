@@ -60,6 +60,7 @@ final class JourneyAssembler {
     }
     if (probe == null && message.type() != TraceMessage.Type.CHAIN_END) {
       Rule rule = rule(message);
+      visit.natPolicy = rule.kind() == Rule.Kind.POLICY && isNat(message);
       visit.matches.add(new TraceEvent.Matched(visit.hook, rule, action(message.verdict(), rule)));
     }
   }
@@ -158,24 +159,32 @@ final class JourneyAssembler {
 
   /** The hook of the base chain in which a packet's first event stands. */
   private Hook hook(TraceMessage message) {
-    Chain chain =
-        ruleset.chain(Ruleset.familyName(message.family()), message.table(), message.chain());
-    if (chain != null && chain.base() != null) {
-      return chain.base().hook();
+    Chain.Base base = base(message);
+    if (base != null) {
+      return base.hook();
     }
     requireChangeableRules(message);
     Visit before = open.get(message.id());
     return before == null ? Hook.INGRESS : before.hook;
   }
 
+  private boolean isNat(TraceMessage message) {
+    Chain.Base base = base(message);
+    return base != null && base.nat();
+  }
+
+  private Chain.@Nullable Base base(TraceMessage message) {
+    Chain chain =
+        ruleset.chain(Ruleset.familyName(message.family()), message.table(), message.chain());
+    return chain == null ? null : chain.base();
+  }
+
   private Rule rule(TraceMessage message) {
     String family = Ruleset.familyName(message.family());
     boolean policy = message.type() == TraceMessage.Type.POLICY;
-    Chain chain = policy ? ruleset.chain(family, message.table(), message.chain()) : null;
+    Chain.Base base = policy ? base(message) : null;
     Rule rule =
-        chain != null && chain.base() != null
-            ? chain.base().policy()
-            : ruleset.rule(family, message.table(), message.ruleHandle());
+        base != null ? base.policy() : ruleset.rule(family, message.table(), message.ruleHandle());
     if (rule != null) {
       return rule;
     }

@@ -19,6 +19,9 @@ final class Visit {
   final int mark;
   final List<Matched> matches = new ArrayList<>(0);
 
+  /** Whether it ended at the policy of a NAT chain, which lets nothing in or out. */
+  boolean natPolicy;
+
   Visit(
       @Nullable Probe probe,
       Hook hook,

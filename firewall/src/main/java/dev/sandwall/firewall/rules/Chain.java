@@ -13,7 +13,7 @@ public record Chain(
     String family, String table, String name, @Nullable Base base, List<Rule> rules) {
 
   /** Where a base chain is attached, and what it does when no rule decides. */
-  public record Base(Hook hook, int priority, Rule policy) {}
+  public record Base(Hook hook, int priority, boolean nat, Rule policy) {}
 
   public Chain {
     rules = List.copyOf(rules);

@@ -99,7 +99,12 @@ final class RulesetReader {
         Chain.Base attached = null;
         if (base != null) {
           Rule policy = policy(chain, base, written);
-          attached = new Chain.Base(Hook.of(table.family(), base.hook()), base.priority(), policy);
+          attached =
+              new Chain.Base(
+                  Hook.of(table.family(), base.hook()),
+                  base.priority(),
+                  base.type().equals("nat"),
+                  policy);
           base.devices().forEach(name -> interfaces.add(new Ruleset.NamedInterface(name, policy)));
         }
         chains.add(new Chain(family, table.name(), chain.name(), attached, rules));

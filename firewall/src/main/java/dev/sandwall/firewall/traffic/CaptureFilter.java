@@ -33,7 +33,9 @@ public record CaptureFilter(String expression, boolean replacesDefault) {
     } catch (IllegalArgumentException e) {
       throw SandwallException.badInput(
           "the filter \"" + expression + "\" does not compile: " + e.getMessage(),
-          "see \"man pcap-filter\"");
+          String.valueOf(e.getMessage()).contains("rejects all")
+              ? "it could never see a leak; only with replace_default_filter do ARP and neighbour discovery count"
+              : "see \"man pcap-filter\"");
     }
   }
 }
