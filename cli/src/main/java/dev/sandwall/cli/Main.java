@@ -3,6 +3,7 @@ package dev.sandwall.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sandwall.firewall.SandwallException;
+import dev.sandwall.firewall.Spelling;
 import dev.sandwall.firewall.report.Explanation;
 import dev.sandwall.firewall.report.Palette;
 import java.io.FileDescriptor;
@@ -34,6 +35,16 @@ public final class Main {
 
   static int run(Terminal terminal, String... arguments) {
     Object command = arguments.length == 0 ? null : Commands.create(arguments[0], terminal);
+    if (command == null && arguments.length > 0 && !arguments[0].matches("help|-.*")) {
+      terminal
+          .err()
+          .println(
+              "sandwall: unknown command \""
+                  + arguments[0]
+                  + "\"; "
+                  + Spelling.suggest(arguments[0], Commands.LISTED));
+      return ExitCode.BAD_INPUT;
+    }
     CommandLine line = command == null ? overview(terminal) : new CommandLine(command);
     if (command != null) {
       line.setCommandName("sandwall " + arguments[0])
@@ -48,7 +59,7 @@ public final class Main {
         .execute(Arrays.copyOfRange(arguments, command == null ? 0 : 1, arguments.length));
   }
 
-  /** Every command, for the help, the version and a mistyped name. */
+  /** Every command, for the help and the version. */
   private static CommandLine overview(Terminal terminal) {
     CommandSpec spec =
         CommandSpec.create()
@@ -67,7 +78,9 @@ public final class Main {
     CommandLine line = e.getCommandLine();
     PrintWriter err = line.getErr();
     err.println("sandwall: " + e.getMessage());
-    if (!UnmatchedArgumentException.printSuggestions(e, err)) {
+    if (!line.getSubcommands().isEmpty()) {
+      line.usage(err);
+    } else if (!UnmatchedArgumentException.printSuggestions(e, err)) {
       err.println("See \"" + line.getCommandSpec().qualifiedName() + " --help\".");
     }
     return ExitCode.BAD_INPUT;
