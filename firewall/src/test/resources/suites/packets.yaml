@@ -326,3 +326,8 @@ tests:
       - packet: {from: firewall, user: debian-tor, expected_verdict: DROP}
       - packet: {<<: *v6, protocol: udp, expected_verdict: DROP}
       - packet: {<<: *v6, expected_verdict: ACCEPT}
+
+  - name: a table that its daemon owns stays loaded
+    rules: "table inet t { flags owner; chain input { type filter hook input priority 0; policy drop; }; }"
+    steps:
+      - packet: {count: 2000, expected_verdict: DROP}

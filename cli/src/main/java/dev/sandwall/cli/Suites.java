@@ -69,6 +69,9 @@ final class Suites {
     for (Reporter reporter : reporters) {
       reporter.finish(summary, Duration.ofNanos(System.nanoTime() - start));
     }
+    if (terminal.out().checkError()) {
+      throw new IOException("cannot write the report to standard output");
+    }
     return summary;
   }
 }

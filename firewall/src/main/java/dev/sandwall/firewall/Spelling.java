@@ -3,6 +3,7 @@ package dev.sandwall.firewall;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Suggests what a mistyped name was meant to be. */
 public final class Spelling {
@@ -25,6 +26,28 @@ public final class Spelling {
     }
     String question = "did you mean \"" + nearest + "\"?";
     return least <= 2 ? question : question + " The choices are " + String.join(", ", choices);
+  }
+
+  /**
+   * A hint about the first character of a line that looks like a space, a quote or a dash but is
+   * none.
+   */
+  public static @Nullable String lookAlike(String line) {
+    for (int i = 0; i < line.length(); i++) {
+      char c = line.charAt(i);
+      int type = Character.getType(c);
+      boolean deceives =
+          type == Character.SPACE_SEPARATOR
+              || type == Character.FORMAT
+              || type == Character.DASH_PUNCTUATION
+              || type == Character.INITIAL_QUOTE_PUNCTUATION
+              || type == Character.FINAL_QUOTE_PUNCTUATION;
+      if ((c > 127 && deceives) || c == '\033') {
+        return "the line holds U+%04X %s, as text pasted from a page or a terminal does: retype it"
+            .formatted((int) c, Character.getName(c));
+      }
+    }
+    return null;
   }
 
   private static int distance(String from, String to) {

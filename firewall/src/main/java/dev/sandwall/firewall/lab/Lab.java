@@ -92,6 +92,7 @@ public final class Lab implements AutoCloseable {
                           settings.traces()));
       closers.push(oracle::close);
       loader = new RuleLoader(firewall.netfilterSocket(), Probes::isOwnTable);
+      closers.push(loader::close);
       watch = new Watch(network, oracle, deadline);
       connector = new Connector(network, watch, freshPorts);
       closers.push(connector::close);

@@ -3,6 +3,7 @@ package dev.sandwall.firewall.rules;
 import dev.sandwall.firewall.Location;
 import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.Problem.Kind;
+import dev.sandwall.firewall.Spelling;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -67,7 +68,7 @@ final class DumpErrors {
           "this line does not belong in an iptables-save dump here",
           "remove what is not the dump's own, such as a shell prompt, and rejoin wrapped lines");
     }
-    return cause(Kind.RULES, ownWords(errors), null);
+    return cause(Kind.RULES, ownWords(errors), Spelling.lookAlike(line));
   }
 
   /** The tool's first complaint, without its name, usage hint and line number. */

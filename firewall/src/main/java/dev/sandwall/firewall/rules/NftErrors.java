@@ -1,8 +1,11 @@
 package dev.sandwall.firewall.rules;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sandwall.firewall.Location;
 import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.Problem.Kind;
+import dev.sandwall.firewall.Spelling;
 import dev.sandwall.linux.nft.LibNftables;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -69,11 +72,10 @@ final class NftErrors {
     var problems = new LinkedHashSet<Problem>();
     while (problems.size() < MOST_SHOWN && found.find()) {
       int number = Integer.parseInt(found.group(1));
-      int column = Integer.parseInt(found.group(2));
       String line = script.line(number);
-      int from = Math.clamp(column - 1L, 0, line.length());
-      int to = Math.clamp(Long.parseLong(found.group(3)), from, line.length());
-      var complaint = new Complaint(script.place(number, column), found.group(4), line, from, to);
+      int from = charactersIn(line, Long.parseLong(found.group(2)) - 1);
+      int to = Math.max(from, charactersIn(line, Long.parseLong(found.group(3))));
+      var complaint = new Complaint(script.place(number, from + 1), found.group(4), line, from, to);
       problems.add(diagnose(complaint));
     }
     if (problems.isEmpty()) {
@@ -86,6 +88,14 @@ final class NftErrors {
       message.append(other.message().lines().findFirst().orElse(""));
     }
     return new Problem(first.kind(), first.location(), message.toString(), first.hint());
+  }
+
+  /** nft counts columns in bytes, and editors in characters. */
+  private static int charactersIn(String line, long firstBytes) {
+    byte[] bytes = line.getBytes(UTF_8);
+    return Math.min(
+        line.length(),
+        new String(bytes, 0, Math.clamp(firstBytes, 0, bytes.length), UTF_8).length());
   }
 
   private static Problem diagnose(Complaint complaint) {
@@ -134,7 +144,11 @@ final class NftErrors {
     if (complaint.says("Too many links")) {
       return problem(Kind.RULES, complaint, "chains jump in a loop, or too deep", "break the loop");
     }
-    return new Problem(Kind.RULES, complaint.place, complaint.message + complaint.excerpt(), null);
+    return new Problem(
+        Kind.RULES,
+        complaint.place,
+        complaint.message + complaint.excerpt(),
+        Spelling.lookAlike(complaint.line));
   }
 
   // The kernel has one errno for a name that the ruleset lacks and for a feature that it lacks.

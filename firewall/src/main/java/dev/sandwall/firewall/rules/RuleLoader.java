@@ -1,18 +1,24 @@
 package dev.sandwall.firewall.rules;
 
 import dev.sandwall.firewall.SandwallException;
+import dev.sandwall.linux.BackgroundCloser;
+import dev.sandwall.linux.Descriptor;
 import dev.sandwall.linux.netlink.NetlinkSocket;
 import dev.sandwall.linux.nft.LibNftables;
 import dev.sandwall.linux.nft.NftReader;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Predicate;
 
 /**
  * Loads rules through each format's own tool, unedited, and keeps their sources. Loading and
  * reading must happen in the firewall's namespace.
  */
-public final class RuleLoader {
+public final class RuleLoader implements AutoCloseable {
   private final NftReader kernel;
   private final RulesetReader reader;
+  // Held as the daemon that made it would, so that a table with "flags owner" stays.
+  private final List<Descriptor> sockets = new ArrayList<>();
   private int generation;
 
   public RuleLoader(NetlinkSocket netfilterSocket, Predicate<String> isOwnTable) {
@@ -34,16 +40,21 @@ public final class RuleLoader {
     return read(new Outline());
   }
 
+  @Override
+  public void close() {
+    sockets.forEach(BackgroundCloser::close);
+  }
+
   private Ruleset read(Outline outline) {
     generation = kernel.generation();
     return reader.read(outline);
   }
 
-  private static Outline loadNft(Rules rules) {
+  private Outline loadNft(Rules rules) {
     Script script = NftIncludes.expand(rules);
     // First, because it refuses nesting that would overflow the library's stack.
     Outline outline = NftOutliner.outline(script);
-    LibNftables.Outcome outcome = LibNftables.run(script.text(), 0);
+    LibNftables.Outcome outcome = LibNftables.run(script.text(), 0, sockets::add);
     if (!outcome.succeeded()) {
       throw new SandwallException(NftErrors.explain(outcome, script));
     }

@@ -4,6 +4,7 @@ import dev.sandwall.firewall.InputFiles;
 import dev.sandwall.firewall.Location;
 import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.SandwallException;
+import dev.sandwall.firewall.Spelling;
 import dev.sandwall.firewall.suite.Value.Shape;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -75,7 +76,11 @@ public final class Documents {
     } catch (MarkedYamlEngineException e) {
       String context =
           e.getContext() == null || e.getContext().isEmpty() ? "" : e.getContext() + ": ";
-      throw error(document.place(e.getProblemMark()), context + e.getProblem(), null);
+      Location place = document.place(e.getProblemMark());
+      // The parser often notices on the line after.
+      int last = Math.min(place.line(), document.lines.size());
+      String near = String.join("", document.lines.subList(Math.max(0, last - 2), last));
+      throw error(place, context + e.getProblem(), Spelling.lookAlike(near));
     } catch (ReaderException e) {
       int line = (int) text.codePoints().limit(e.getPosition()).filter(c -> c == '\n').count() + 1;
       throw error(

@@ -36,7 +36,12 @@ final class RulesReader {
     if (inline != null) {
       return inline.oneOrMore(entry -> texts.computeIfAbsent(entry, this::inline));
     }
-    return fields.read("rules_file", paths -> paths.oneOrMore(this::file), List.of());
+    List<Rules> rules = fields.read("rules_file", paths -> paths.oneOrMore(this::file), List.of());
+    // As a failed "nft list ruleset > FILE" leaves it. Every packet would be accepted.
+    if (!rules.isEmpty() && rules.stream().allMatch(file -> file.text().isBlank())) {
+      throw fields.require("rules_file").error("the rules file is empty", null);
+    }
+    return rules;
   }
 
   private Rules inline(Value entry) {

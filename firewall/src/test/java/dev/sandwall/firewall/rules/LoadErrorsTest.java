@@ -44,6 +44,16 @@ class LoadErrorsTest {
   }
 
   @Test
+  void columnsCountCharactersAndAPastedSpaceIsNamed() {
+    assertThat(load(chain("input", "log prefix \"café\" jump nowhere")).location().column())
+        .isEqualTo(24);
+    assertThat(load(chain("input", "tcp\u00a0dport 22 drop")).hint())
+        .contains("U+00A0 NO-BREAK SPACE");
+    assertThat(load(Rules.of("*filter\n-A INPUT \u2013j DROP\nCOMMIT", Format.IPTABLES)).hint())
+        .contains("EN DASH");
+  }
+
+  @Test
   void aMissingKernelFeatureIsNotTheUsersMistake() {
     Problem problem =
         load(Rules.of("table inet t {\nct helper h { type \"no-such\" protocol tcp; }\n}"));

@@ -83,6 +83,7 @@ class BadSuitesTest {
           steps: [{load: ^{}}]                                        | is missing
           steps: [{link: {state: up, interface: ^eth0}}]              | no interface "eth0"
           steps: [{no_leak: {interface: veth-nse, filter: ^prot 53}}] | does not compile
+          rules_file: ^/dev/null                                      | the rules file is empty
           rules_file: ^absent.nft                                     | no such file
           rules: ^" "                                                 | the rules are empty
           users: {^"a:b": 1}, packets: [{}]                           | cannot name a user

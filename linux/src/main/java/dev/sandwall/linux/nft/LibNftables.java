@@ -8,6 +8,7 @@ import dev.sandwall.linux.NativeLibrary;
 import dev.sandwall.linux.Scratch;
 import dev.sandwall.linux.socket.Socket;
 import java.nio.charset.StandardCharsets;
+import java.util.function.Consumer;
 
 /** The library behind the nft command. It acts on the calling thread's network namespace. */
 public final class LibNftables {
@@ -38,14 +39,20 @@ public final class LibNftables {
 
   /** Runs a script as "nft -f" does: all of it, or none. */
   public static Outcome run(String script, int outputFlags) {
+    return run(script, outputFlags, BackgroundCloser::close);
+  }
+
+  /** Also hands over the script's socket. A table with "flags owner" ends when that closes. */
+  public static Outcome run(String script, int outputFlags, Consumer<Descriptor> keeper) {
     // Errors give lines and columns only for a file, and the last line needs its end.
     try (var file = Descriptor.inMemory((script + "\n").getBytes(StandardCharsets.UTF_8))) {
-      return runFile(file.path().toString(), outputFlags);
+      return runFile(file.path().toString(), outputFlags, keeper);
     }
   }
 
   // The library keeps global state, such as its cache of interface names.
-  private static synchronized Outcome runFile(String name, int outputFlags) {
+  private static synchronized Outcome runFile(
+      String name, int outputFlags, Consumer<Descriptor> keeper) {
     long context = NEW.call(0);
     Socket socket = null;
     try (var scratch = new Scratch()) {
@@ -65,7 +72,7 @@ public final class LibNftables {
       FREE.call(context);
       if (socket != null) {
         // Ours is the last descriptor, so the wait for deleted rules happens outside the lock.
-        BackgroundCloser.close(socket.descriptor());
+        keeper.accept(socket.descriptor());
       }
     }
   }
