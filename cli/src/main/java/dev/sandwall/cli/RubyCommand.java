@@ -7,9 +7,14 @@ import dev.sandwall.ruby.Run;
 import dev.sandwall.ruby.Sandbox;
 import dev.sandwall.ruby.SandboxException;
 import dev.sandwall.ruby.Status;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.nio.channels.Channels;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -112,8 +117,10 @@ final class RubyCommand implements Callable<Integer> {
   private Result run(Request request) {
     try (var sandbox = Sandbox.builder().ruby(ruby).build()) {
       Run run = sandbox.start(request, format == Format.JSON ? OutputListener.NONE : this::print);
-      Thread.ofPlatform().daemon().start(() -> forwardInput(run));
-      return run.await();
+      Thread forwarder = Thread.ofPlatform().daemon().start(() -> forwardInput(run));
+      Result result = run.await();
+      forwarder.interrupt();
+      return result;
     } catch (SandboxException e) {
       return e.toResult();
     }
@@ -121,10 +128,23 @@ final class RubyCommand implements Callable<Integer> {
 
   private void forwardInput(Run run) {
     try (OutputStream stdin = run.stdin()) {
-      terminal.in().transferTo(stdin);
+      interruptibleInput().transferTo(stdin);
     } catch (IOException e) {
       // The script has ended, or there is no input to give it.
     }
+  }
+
+  private InputStream interruptibleInput() throws IOException {
+    if (!terminal.in().equals(System.in)) {
+      return terminal.in();
+    }
+    // Started with stdin closed, the JVM has a file of its own there.
+    Path modules = Path.of(System.getProperty("java.home"), "lib", "modules");
+    if (Files.isSameFile(Path.of("/proc/self/fd/0"), modules)) {
+      return InputStream.nullInputStream();
+    }
+    // At its exit the JVM waits 300 ms for a thread that is blocked in System.in.
+    return Channels.newInputStream(new FileInputStream(FileDescriptor.in).getChannel());
   }
 
   private void print(OutputListener.Channel channel, byte[] bytes) {

@@ -8,10 +8,14 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -113,6 +117,58 @@ class RubyCommandTest {
     var terminal = new Terminal(new ByteArrayInputStream(new byte[0]), gone, gone, false);
 
     assertThat(Main.run(terminal, "ruby", "--time=5m", "-e", "puts 1; sleep")).isEqualTo(130);
+  }
+
+  @Test
+  void nothingGoesOnReadingTheInputAfterTheScript() {
+    var released = new CompletableFuture<Boolean>();
+    var silent =
+        new InputStream() {
+          @Override
+          public int read() {
+            while (!Thread.interrupted()) {
+              LockSupport.park();
+            }
+            released.complete(true);
+            return -1;
+          }
+
+          @Override
+          public int read(byte[] bytes, int offset, int length) {
+            return read();
+          }
+        };
+    var nowhere = new PrintStream(OutputStream.nullOutputStream(), false, UTF_8);
+
+    assertThat(
+            Main.run(new Terminal(silent, nowhere, nowhere, false), "ruby", "--time=5m", "-e", "1"))
+        .isZero();
+    assertThat(released).succeedsWithin(Duration.ofMinutes(1));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'echo piped | \"$@\"', 6", "'\"$@\" <&-', 0"})
+  void aRealProcessPassesOnItsOwnStdinAndNothingElse(String shell, String size) throws IOException {
+    String java = System.getProperty("java.home") + "/bin/java";
+    Process process =
+        new ProcessBuilder(
+                "sh",
+                "-c",
+                shell,
+                "sh",
+                java,
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName(),
+                "ruby",
+                "--time=5m",
+                "-e",
+                "print $stdin.read(99).to_s.size")
+            .start();
+
+    assertThat(process.getInputStream()).asString(UTF_8).isEqualTo(size);
+    process.onExit().join();
   }
 
   @Test
