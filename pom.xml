@@ -21,6 +21,7 @@
   <modules>
     <module>linux</module>
     <module>firewall</module>
+    <module>junit</module>
     <module>ruby</module>
     <module>playground</module>
     <module>cli</module>
