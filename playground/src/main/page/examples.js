@@ -42,8 +42,9 @@ puts "Lift-off!"
 
 (-1.1).step(1.1, 0.11) do |y|
   row = (-2.0).step(0.7, 0.048).map do |x|
+    c = Complex(x, y)
     z = 0
-    steps = (0...27).find { (z = z * z + Complex(x, y)).abs > 2 }
+    steps = (0...27).find { (z = z * z + c).abs > 2 }
     steps ? SHADES[steps / 3] : SHADES[-1]
   end
   puts row.join

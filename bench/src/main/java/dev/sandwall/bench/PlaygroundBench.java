@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 
 /**
  * {@code sandwall serve} with its default settings, over HTTP on loopback, against cold bubblewrap.
- * Every answer is checked. Arguments choose among speed, loops, overload and soak.
+ * Every answer is checked. Arguments choose among speed, loops, overload, soak and bulk.
  */
 public final class PlaygroundBench {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
@@ -41,7 +41,7 @@ public final class PlaygroundBench {
 
   public static void main(String[] arguments) throws Exception {
     List<String> parts =
-        List.of(arguments.length > 0 ? arguments : "speed loops overload soak".split(" ", -1));
+        List.of(arguments.length > 0 ? arguments : "speed loops overload soak bulk".split(" ", -1));
     Process server =
         new ProcessBuilder("./sandwall", "serve", "--port=0")
             .redirectError(ProcessBuilder.Redirect.INHERIT)
@@ -59,6 +59,7 @@ public final class PlaygroundBench {
           case "loops" -> bench.loops();
           case "overload" -> bench.overload();
           case "soak" -> bench.soak();
+          case "bulk" -> bench.bulk();
           default -> throw new IllegalArgumentException("there is no part named " + part);
         }
       }
@@ -162,6 +163,29 @@ public final class PlaygroundBench {
     print(
         "resident MiB after each 2,000 of 20,000 runs: %s; peak %d (target: flat, under 300)",
         resident, mebibytes("VmHWM"));
+  }
+
+  /** A queue's worth of requests of nearly the largest size, which print as much again. */
+  private void bulk() throws Exception {
+    String text = "x".repeat(1_000_000);
+    int atOnce = 64;
+    double rate =
+        rate(
+            atOnce,
+            5 * atOnce,
+            _ -> {
+              try (var client = new PlaygroundClient(port, 1)) {
+                for (int i = 0; i < 5; i++) {
+                  client.send("print '" + text + "'");
+                  if (!client.receive().contains("\"stdout\":\"" + text + "\"")) {
+                    throw new IllegalStateException("the output did not come back whole");
+                  }
+                }
+              }
+            });
+    print(
+        "1 MB in and out, %d at once: %.0f runs/s; peak %d MiB resident",
+        atOnce, rate, mebibytes("VmHWM"));
   }
 
   /** Runs a second. */

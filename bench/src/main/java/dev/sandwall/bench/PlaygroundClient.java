@@ -39,17 +39,34 @@ final class PlaygroundClient implements AutoCloseable {
 
   /** The response, head and body. */
   String receive() throws IOException {
-    var head = new StringBuilder();
-    while (head.indexOf("\r\n\r\n", head.length() - 4) < 0) {
+    var response = new StringBuilder(readThrough("\r\n\r\n"));
+    var length = LENGTH.matcher(response);
+    if (length.find()) {
+      return response + read(Integer.parseInt(length.group(1)));
+    }
+    int size;
+    do {
+      size = Integer.parseInt(readThrough("\r\n").strip(), 16);
+      response.append(read(size));
+      in.skipNBytes(2);
+    } while (size > 0);
+    return response.toString();
+  }
+
+  private String readThrough(String end) throws IOException {
+    var text = new StringBuilder();
+    while (text.indexOf(end, text.length() - end.length()) < 0) {
       int next = in.read();
       if (next < 0) {
         throw new EOFException("the server hung up");
       }
-      head.append((char) next);
+      text.append((char) next);
     }
-    var length = LENGTH.matcher(head);
-    int bytes = length.find() ? Integer.parseInt(length.group(1)) : 0;
-    return head + new String(in.readNBytes(bytes), ISO_8859_1);
+    return text.toString();
+  }
+
+  private String read(int bytes) throws IOException {
+    return new String(in.readNBytes(bytes), ISO_8859_1);
   }
 
   void putsOne() throws IOException {

@@ -34,7 +34,7 @@ final class Api {
       Request request = RunRequests.read(exchange.body(), services.limits());
       Result result = exchange.run(request, OutputListener.NONE, _ -> {});
       setStatus(http, result);
-      http.res().getOutputStream().write(result.toJson().getBytes(UTF_8));
+      Fields.JSON.writeValue(http.res().getOutputStream(), Results.describe(result));
     }
   }
 

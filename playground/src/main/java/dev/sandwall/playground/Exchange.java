@@ -6,6 +6,8 @@ import dev.sandwall.ruby.Result;
 import dev.sandwall.ruby.Run;
 import io.javalin.http.Context;
 import io.javalin.http.Header;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -40,9 +42,15 @@ final class Exchange implements AutoCloseable {
 
   /** The body is JSON whatever its label says: curl and Piston's clients often mislabel it. */
   Fields body() throws IOException {
-    byte[] body = http.req().getInputStream().readNBytes((int) services.capacity().bodyBytes() + 1);
-    requireFit(body.length);
-    return Fields.parse(body);
+    InputStream in = http.req().getInputStream();
+    var body = new ByteArrayOutputStream();
+    byte[] chunk = new byte[8192];
+    for (int read = in.read(chunk); read >= 0; read = in.read(chunk)) {
+      visit.requirePlace();
+      requireFit(body.size() + read);
+      body.write(chunk, 0, read);
+    }
+    return Fields.parse(body.toByteArray());
   }
 
   Result run(Request request, OutputListener listener, Consumer<Run> atEachTick)

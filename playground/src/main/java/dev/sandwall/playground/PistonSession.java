@@ -13,6 +13,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -123,7 +124,7 @@ final class PistonSession implements Visit.Visitor, OutputListener {
     sendOutput();
     if (wantsProgress() && System.nanoTime() - progressNanos >= PROGRESS_INTERVAL.toNanos()) {
       progressNanos = System.nanoTime();
-      send(message("progress").put("reading", reading).set("usage", describe(run.usage())));
+      send(message("progress").put("reading", reading).set("usage", Results.describe(run.usage())));
     }
   }
 
@@ -141,7 +142,10 @@ final class PistonSession implements Visit.Visitor, OutputListener {
         throw Refusal.stopping();
       }
       ObjectNode exit = message("exit").put("stage", "run").setAll(first.job().ending(result));
-      send(first.progress() ? exit.set("result", describe(result)) : exit);
+      if (first.progress()) {
+        exit.set("result", Results.describe(result).remove(List.of("stdout", "stderr")));
+      }
+      send(exit);
       close(4999, "Job Completed");
     } catch (Refusal refusal) {
       refuse(refusal);
@@ -163,6 +167,7 @@ final class PistonSession implements Visit.Visitor, OutputListener {
       if (System.nanoTime() - start > INIT_TIME.toNanos()) {
         throw new Violation(4001, "Initialization Timeout");
       }
+      admitted.requirePlace();
       admitted.tick();
     }
   }
@@ -218,22 +223,5 @@ final class PistonSession implements Visit.Visitor, OutputListener {
 
   private static ObjectNode message(String type) {
     return Fields.newObject().put("type", type);
-  }
-
-  private static ObjectNode describe(Result result) {
-    return Fields.newObject()
-        .put("status", result.status().label())
-        .put("exit_code", result.exitCode())
-        .put("message", result.message())
-        .set("usage", describe(result.usage()));
-  }
-
-  private static ObjectNode describe(Usage usage) {
-    return Fields.newObject()
-        .put("wall_ms", usage.wallMillis())
-        .put("cpu_ms", usage.cpuMillis())
-        .put("memory_bytes", usage.memoryBytes())
-        .put("objects", usage.objects())
-        .put("threads", usage.threads());
   }
 }

@@ -48,7 +48,8 @@ public final class Playground implements AutoCloseable {
             new Scheduler(capacity.runners(), capacity.queue()),
             new Runners(limits),
             newConnector(server, socket, capacity),
-            new Metrics());
+            new Metrics(),
+ new Heap());
     addGauges();
     javalin =
         Javalin.start(

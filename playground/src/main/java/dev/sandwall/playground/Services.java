@@ -13,4 +13,5 @@ record Services(
     Scheduler scheduler,
     Runners runners,
     Connections connections,
-    Metrics metrics) {}
+    Metrics metrics,
+    Heap heap) {}

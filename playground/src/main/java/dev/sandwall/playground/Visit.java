@@ -22,7 +22,7 @@ final class Visit implements AutoCloseable {
   /** For sending a request, and for taking a result. */
   private static final Duration TRANSFER_TIME = Duration.ofSeconds(20);
 
-  private static final Duration DISPLACED_TIME = Duration.ofSeconds(1);
+  private static final Duration DISPLACED_TIME = Duration.ofSeconds(3);
   private static final int TICK_MILLIS = 50;
 
   /** The client's side. A method throws IOException when it finds that the client has left. */
@@ -66,6 +66,7 @@ final class Visit implements AutoCloseable {
             .plus(services.capacity().queueTime())
             .plus(request.limits().time())
             .plus(request.inputWait()));
+    services.heap().trim();
     long queuedNanos = awaitTurn(visitor);
     Run run = services.runners().start(request, listener);
     CompletableFuture<Result> ended =
@@ -84,6 +85,11 @@ final class Visit implements AutoCloseable {
       }
     }
     return ended.join();
+  }
+
+  /** Throws a {@link Refusal} if the place has gone to a lighter client. */
+  void requirePlace() {
+    var _ = ticket.holdsRunner();
   }
 
   /** Ends the current tick early. Safe from any thread. */
@@ -113,6 +119,7 @@ final class Visit implements AutoCloseable {
     }
     services.connections().setBusy(connection, false);
     ticket.close();
+    services.heap().trim();
   }
 
   private long awaitTurn(Visitor visitor) throws IOException {

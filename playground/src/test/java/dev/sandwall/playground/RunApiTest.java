@@ -6,6 +6,8 @@ import static dev.sandwall.playground.TestServer.parse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandwall.ruby.Request;
+import dev.sandwall.ruby.Result;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -33,6 +35,14 @@ class RunApiTest {
     assertThat(result.get("exit_code").asInt()).isEqualTo(3);
     assertThat(result.get("stdout").asText()).isEqualTo("HÉLLO 😀");
     assertThat(result.get("stderr").asText()).isEqualTo("[\"a b\", \"--time\"]\n");
+  }
+
+  @Test
+  void theAnswerIsWhatTheCommandLinePrints() {
+    Result result =
+        SERVER.sandbox.run(Request.of("print 1; raise 'é'").withLimits(TestServer.AMPLE));
+
+    assertThat(Results.describe(result).toString()).isEqualTo(result.toJson());
   }
 
   @Test
