@@ -157,7 +157,7 @@ public final class PlaygroundBench {
   private void soak() throws Exception {
     var resident = new ArrayList<Long>();
     for (int i = 0; i < 10; i++) {
-      serve(2 * CORES, 2000);
+      inParallel(4, _ -> repeat(500, this::putsOnANewConnection));
       resident.add(mebibytes("VmRSS"));
     }
     print(
@@ -198,6 +198,12 @@ public final class PlaygroundBench {
             repeat(runs / atOnce, client::putsOne);
           }
         });
+  }
+
+  private void putsOnANewConnection() throws IOException {
+    try (var client = new PlaygroundClient(port, 1)) {
+      client.putsOne();
+    }
   }
 
   private long mebibytes(String field) throws IOException {
