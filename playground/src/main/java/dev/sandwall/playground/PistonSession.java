@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One run over Piston's WebSocket protocol. A thread of its own does all of the sending. */
 final class PistonSession implements Visit.Visitor, OutputListener {
-  private static final Duration INIT_TIME = Duration.ofSeconds(2);
+  private static final Duration INIT_TIME = Duration.ofSeconds(3);
   private static final Duration CLOSE_TIME = Duration.ofSeconds(3);
   private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(100);
   private static final int PLACELESS_MESSAGE_BYTES = 16 * 1024;
