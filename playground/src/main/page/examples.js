@@ -54,7 +54,7 @@ end
     {
       id: "library",
       title: "Library, files and threads",
-      code: `require "digest"
+      code: `require "digest/sha2"
 require "json"
 
 digests = %w[sand wall ruby].map do |word|

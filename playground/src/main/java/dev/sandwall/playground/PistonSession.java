@@ -8,7 +8,6 @@ import dev.sandwall.ruby.Request;
 import dev.sandwall.ruby.Result;
 import dev.sandwall.ruby.Run;
 import dev.sandwall.ruby.Status;
-import dev.sandwall.ruby.Usage;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

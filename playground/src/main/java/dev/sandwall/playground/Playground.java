@@ -49,7 +49,7 @@ public final class Playground implements AutoCloseable {
             new Runners(limits),
             newConnector(server, socket, capacity),
             new Metrics(),
- new Heap());
+            new Heap());
     addGauges();
     javalin =
         Javalin.start(
