@@ -7,7 +7,8 @@ SCRIPTS := sandwall nse-runner .ci/run $(wildcard scripts/*)
 JDK = $(shell . scripts/jdk.sh && find_jdk && echo "$$jdk")
 BENCH = $(JDK)/bin/java --enable-native-access=ALL-UNNAMED -cp 'bench/target/classes:build/lib/*'
 # Tests make namespaces. Without root, that takes a user namespace around the JVM.
-PRIVILEGED := $(shell [ "$$(id -u)" = 0 ] || echo unshare --map-root-user)
+PRIVILEGED := $(shell [ "$$(id -u)" = 0 ] || \
+	echo unshare --map-root-user $$(unshare -r --map-auto true 2>/dev/null && echo --map-auto))
 
 setup:
 	@scripts/setup $(wildcard */packages.txt)

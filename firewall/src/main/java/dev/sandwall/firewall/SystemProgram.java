@@ -44,7 +44,8 @@ public enum SystemProgram {
     try {
       return builder.start();
     } catch (IOException e) {
-      throw new SandwallException(Kind.SETUP, String.valueOf(e.getMessage()), null);
+      String reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+throw new SandwallException(Kind.SETUP, reason, "check the limits on processes and open files");
     }
   }
 }

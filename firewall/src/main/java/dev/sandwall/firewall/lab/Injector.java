@@ -144,11 +144,11 @@ sealed interface Injector extends AutoCloseable {
     // The kernel chooses the tag, so identical packets are told apart by their order alone.
     @Override
     public boolean isOf(Sent sent, Journey journey) {
-      Flow flow = sent.datagram.flow();
-      return journey.entryIndex() == 0
-          && journey.first().flow().hasAddressesOf(flow)
-          && journey.first().flow().equals(sent.datagram.headers(0).flow())
-          && journey.first().detail() == sent.datagram.headers(0).detail();
+      if (journey.entryIndex() != 0) {
+        return false;
+      }
+      Headers own = sent.datagram.headers(0);
+      return journey.first().flow().equals(own.flow()) && journey.first().detail() == own.detail();
     }
 
     @Override

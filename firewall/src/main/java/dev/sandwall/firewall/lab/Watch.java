@@ -1,5 +1,7 @@
 package dev.sandwall.firewall.lab;
 
+import dev.sandwall.linux.NamespaceThread;
+
 import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.net.Ethernet;
@@ -47,9 +49,13 @@ final class Watch {
   }
 
   /** Runs work that sends and then fences. On one processor, no canary overtakes a packet. */
-  @SuppressWarnings("try")
+  
   static <T> T inOrder(Supplier<T> work) {
-    try (var pin = new CpuPin()) {
+    if (Thread.currentThread().isVirtual()) {
+// It may change carriers meanwhile, and would leave the first one pinned.
+return NamespaceThread.call(() -> inOrder(work));
+}
+try (var _ = new CpuPin()) {
       return work.get();
     }
   }

@@ -141,7 +141,10 @@ final class NftErrors {
           "the kernel does not support this here",
           "check that the chain's family, type and hook allow it");
     }
-    if (complaint.says("Too many links")) {
+    if (complaint.says("Operation not permitted")) {
+return problem(Kind.SETUP, complaint, "the kernel does not permit this", "in a user namespace it may refuse to rewrite packets: run as root");
+}
+if (complaint.says("Too many links")) {
       return problem(Kind.RULES, complaint, "chains jump in a loop, or too deep", "break the loop");
     }
     return new Problem(

@@ -1,5 +1,7 @@
 package dev.sandwall.firewall.lab;
 
+import java.util.concurrent.Executors;
+
 import static dev.sandwall.firewall.Fixtures.chain;
 import static dev.sandwall.firewall.Fixtures.problemOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -234,7 +236,17 @@ class LabTest {
   }
 
   @Test
-  void aClosedLabRefusesWork() {
+void aVirtualThreadCanUseALabAndNoCarrierStaysPinned() throws Exception {
+int processors = Runtime.getRuntime().availableProcessors();
+try (var threads = Executors.newVirtualThreadPerTaskExecutor(); var lab = Lab.start(Topology.simple())) {
+for (int i = 0; i < 20; i++) {
+assertThat(threads.submit(() -> lab.connect(Connection.tcp(80)).arrival().host()).get()).isEqualTo("firewall");
+assertThat(threads.submit(() -> Runtime.getRuntime().availableProcessors()).get()).isEqualTo(processors);
+}
+}
+}
+
+@Test void aClosedLabRefusesWork() {
     Lab lab = Lab.start(Topology.simple());
     lab.close();
     lab.close();

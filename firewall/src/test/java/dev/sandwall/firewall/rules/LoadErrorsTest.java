@@ -72,6 +72,7 @@ class LoadErrorsTest {
           tcp dport 1 queue num 1               | F:1:13-17: Error: Could not process rule: No such file or directory | SETUP | lacks the feature for: queue
           type filter hook ingress device eth7  | F:1:1-4: Error: Could not process rule: No such file or directory   | RULES | device is not in the topology
           ip saddr example.org drop             | F:1:10-20: Error: Could not resolve hostname: Temporary failure     | RULES | a lab has no DNS
+          ip id set 0                           | F:1:1-5: Error: Could not process rule: Operation not permitted     | SETUP | run as root
           jump c                                | F:1:1-6: Error: Could not process rule: Too many links              | RULES | in a loop
           drop                                  | netlink: Error: Could not process rule: Message too long            | SETUP | net.core.wmem_max
           drop                                  | something new                                                       | RULES | something new

@@ -1,5 +1,7 @@
 package dev.sandwall.linux.socket;
 
+import java.lang.ref.Reference;
+
 import static dev.sandwall.linux.NativeLibrary.LIBC;
 
 import dev.sandwall.linux.Descriptor;
@@ -37,10 +39,10 @@ public final class Socket implements AutoCloseable {
   private static final NativeFunction SETSOCKOPT = LIBC.function("setsockopt");
   private static final NativeFunction GETSOCKOPT = LIBC.function("getsockopt");
 
-  /** Holds the largest IP packet with its link header, then a sockaddr and its length. */
+  /** More than the largest IP packet with its link header. */
   private static final int DATA_SIZE = 1 << 17;
 
-  private static final ThreadLocal<Memory> INBOX =
+  private static final ThreadLocal<Memory> BUFFER =
       ThreadLocal.withInitial(() -> new Memory(DATA_SIZE + SOCKADDR_SIZE + Integer.BYTES));
 
   /** What one read returned. */
@@ -104,23 +106,19 @@ public final class Socket implements AutoCloseable {
   }
 
   public int sendTo(byte[] data, byte[] address) {
-    try (var scratch = new Scratch()) {
-      long to = address.length == 0 ? 0 : scratch.bytes(address);
-      int sent =
-          SENDTO.retrying(
-              descriptor.number(),
-              scratch.bytes(data),
-              data.length,
-              MSG_NOSIGNAL,
-              to,
-              address.length);
-      return Math.max(0, orNothing(SENDTO, sent));
-    }
+    Memory outbox = data.length <= DATA_SIZE ? BUFFER.get() : new Memory(data.length + SOCKADDR_SIZE);
+    outbox.putBytes(0, address);
+    outbox.putBytes(SOCKADDR_SIZE, data);
+    long start = outbox.address();
+    int sent =
+        SENDTO.retrying(descriptor.number(), start + SOCKADDR_SIZE, data.length, MSG_NOSIGNAL, address.length == 0 ? 0 : start, address.length);
+    Reference.reachabilityFence(outbox);
+    return Math.max(0, orNothing(SENDTO, sent));
   }
 
   /** Reads once; null if nothing waits. */
   public @Nullable Received receive() {
-    Memory inbox = INBOX.get();
+    Memory inbox = BUFFER.get();
     long start = inbox.address();
     int lengthOffset = DATA_SIZE + SOCKADDR_SIZE;
     inbox.putInt(lengthOffset, SOCKADDR_SIZE);
