@@ -295,6 +295,7 @@ tests:
       - packet: {from: firewall, user: 1000, group: 1234, expected_rule: skgid}
       - packet: {from: firewall, user: nobody, protocol: udp, dst_port: 123, expected_verdict: DROP}
       - packet: {from: firewall, protocol: udp, dst_port: 123, expected_verdict: ACCEPT}
+      - packet: {from: firewall, user: 1000, group: root, expected_verdict: DROP}
       - connect: {from: firewall, user: debian-tor, expected_result: connected}
       - connect: {from: firewall, user: 1000, expected_result: blocked}
       - run: {from: firewall, user: debian-tor, command: [id], expected_output: "uid=107(debian-tor)"}

@@ -45,7 +45,8 @@ public enum SystemProgram {
       return builder.start();
     } catch (IOException e) {
       String reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-throw new SandwallException(Kind.SETUP, reason, "check the limits on processes and open files");
+      throw new SandwallException(
+          Kind.SETUP, reason, "check the limits on processes and open files");
     }
   }
 }

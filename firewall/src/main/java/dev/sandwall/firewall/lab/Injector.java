@@ -3,7 +3,6 @@ package dev.sandwall.firewall.lab;
 import dev.sandwall.firewall.net.Cidr;
 import dev.sandwall.firewall.net.Datagram;
 import dev.sandwall.firewall.net.Ethernet;
-import dev.sandwall.firewall.net.Flow;
 import dev.sandwall.firewall.net.Headers;
 import dev.sandwall.firewall.net.Ip;
 import dev.sandwall.firewall.net.Mac;

@@ -3,12 +3,12 @@ package dev.sandwall.firewall.lab;
 import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.traffic.Identity;
-import dev.sandwall.linux.Accounts;
 import dev.sandwall.linux.FileIdentity;
 import dev.sandwall.linux.NamespaceThread;
 import dev.sandwall.linux.SyscallException;
+import dev.sandwall.linux.account.Account;
 import java.util.Map;
-import java.util.OptionalInt;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** The users and groups that a lab knows: the suite's, then this machine's. */
@@ -19,8 +19,12 @@ record Users(Map<String, Integer> defined) {
     if (!identity.isGiven()) {
       return FileIdentity.ROOT;
     }
-    int uid = identity.user() == null ? 0 : number(identity.user(), "user", Accounts::uid);
-    int gid = identity.group() == null ? uid : number(identity.group(), "group", Accounts::gid);
+    int uid =
+        identity.user() == null
+            ? 0
+            : number(identity.user(), "user", name -> Account.named(name).map(Account::uid));
+    int gid =
+        identity.group() == null ? uid : number(identity.group(), "group", Account::gidOfGroup);
     var ids = new FileIdentity(uid, gid);
     try {
       return NamespaceThread.call(() -> ids.call(() -> ids));
@@ -36,7 +40,7 @@ record Users(Map<String, Integer> defined) {
     }
   }
 
-  private int number(String name, String kind, Function<String, OptionalInt> machine) {
+  private int number(String name, String kind, Function<String, Optional<Integer>> machine) {
     if (name.matches("[0-9]{1,10}") && Long.parseLong(name) < 0xffff_ffffL) {
       return (int) Long.parseLong(name);
     }

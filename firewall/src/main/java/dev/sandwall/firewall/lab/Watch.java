@@ -1,7 +1,5 @@
 package dev.sandwall.firewall.lab;
 
-import dev.sandwall.linux.NamespaceThread;
-
 import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.net.Ethernet;
@@ -14,6 +12,7 @@ import dev.sandwall.firewall.oracle.Oracle;
 import dev.sandwall.firewall.topology.Topology;
 import dev.sandwall.firewall.traffic.Arrival;
 import dev.sandwall.linux.CpuPin;
+import dev.sandwall.linux.NamespaceThread;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -49,13 +48,12 @@ final class Watch {
   }
 
   /** Runs work that sends and then fences. On one processor, no canary overtakes a packet. */
-  
   static <T> T inOrder(Supplier<T> work) {
     if (Thread.currentThread().isVirtual()) {
-// It may change carriers meanwhile, and would leave the first one pinned.
-return NamespaceThread.call(() -> inOrder(work));
-}
-try (var _ = new CpuPin()) {
+      // It may change carriers meanwhile, and would leave the first one pinned.
+      return NamespaceThread.call(() -> inOrder(work));
+    }
+    try (var _ = new CpuPin()) {
       return work.get();
     }
   }

@@ -142,9 +142,13 @@ final class NftErrors {
           "check that the chain's family, type and hook allow it");
     }
     if (complaint.says("Operation not permitted")) {
-return problem(Kind.SETUP, complaint, "the kernel does not permit this", "in a user namespace it may refuse to rewrite packets: run as root");
-}
-if (complaint.says("Too many links")) {
+      return problem(
+          Kind.SETUP,
+          complaint,
+          "the kernel does not permit this",
+          "in a user namespace it may refuse to rewrite packets: run as root");
+    }
+    if (complaint.says("Too many links")) {
       return problem(Kind.RULES, complaint, "chains jump in a loop, or too deep", "break the loop");
     }
     return new Problem(

@@ -1,7 +1,5 @@
 package dev.sandwall.firewall.lab;
 
-import java.util.concurrent.Executors;
-
 import static dev.sandwall.firewall.Fixtures.chain;
 import static dev.sandwall.firewall.Fixtures.problemOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -29,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
 
 class LabTest {
@@ -236,17 +235,21 @@ class LabTest {
   }
 
   @Test
-void aVirtualThreadCanUseALabAndNoCarrierStaysPinned() throws Exception {
-int processors = Runtime.getRuntime().availableProcessors();
-try (var threads = Executors.newVirtualThreadPerTaskExecutor(); var lab = Lab.start(Topology.simple())) {
-for (int i = 0; i < 20; i++) {
-assertThat(threads.submit(() -> lab.connect(Connection.tcp(80)).arrival().host()).get()).isEqualTo("firewall");
-assertThat(threads.submit(() -> Runtime.getRuntime().availableProcessors()).get()).isEqualTo(processors);
-}
-}
-}
+  void aVirtualThreadCanUseALabAndNoCarrierStaysPinned() throws Exception {
+    int processors = Runtime.getRuntime().availableProcessors();
+    try (var threads = Executors.newVirtualThreadPerTaskExecutor();
+        var lab = Lab.start(Topology.simple())) {
+      for (int i = 0; i < 20; i++) {
+        assertThat(threads.submit(() -> lab.connect(Connection.tcp(80)).arrival().host()).get())
+            .isEqualTo("firewall");
+        assertThat(threads.submit(() -> Runtime.getRuntime().availableProcessors()).get())
+            .isEqualTo(processors);
+      }
+    }
+  }
 
-@Test void aClosedLabRefusesWork() {
+  @Test
+  void aClosedLabRefusesWork() {
     Lab lab = Lab.start(Topology.simple());
     lab.close();
     lab.close();

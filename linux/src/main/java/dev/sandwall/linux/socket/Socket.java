@@ -1,7 +1,5 @@
 package dev.sandwall.linux.socket;
 
-import java.lang.ref.Reference;
-
 import static dev.sandwall.linux.NativeLibrary.LIBC;
 
 import dev.sandwall.linux.Descriptor;
@@ -10,6 +8,7 @@ import dev.sandwall.linux.Memory;
 import dev.sandwall.linux.NativeFunction;
 import dev.sandwall.linux.Scratch;
 import dev.sandwall.linux.SyscallException;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
@@ -106,14 +105,24 @@ public final class Socket implements AutoCloseable {
   }
 
   public int sendTo(byte[] data, byte[] address) {
-    Memory outbox = data.length <= DATA_SIZE ? BUFFER.get() : new Memory(data.length + SOCKADDR_SIZE);
+    Memory outbox =
+        data.length <= DATA_SIZE ? BUFFER.get() : new Memory(data.length + SOCKADDR_SIZE);
     outbox.putBytes(0, address);
     outbox.putBytes(SOCKADDR_SIZE, data);
     long start = outbox.address();
-    int sent =
-        SENDTO.retrying(descriptor.number(), start + SOCKADDR_SIZE, data.length, MSG_NOSIGNAL, address.length == 0 ? 0 : start, address.length);
-    Reference.reachabilityFence(outbox);
-    return Math.max(0, orNothing(SENDTO, sent));
+    try {
+      int sent =
+          SENDTO.retrying(
+              descriptor.number(),
+              start + SOCKADDR_SIZE,
+              data.length,
+              MSG_NOSIGNAL,
+              address.length == 0 ? 0 : start,
+              address.length);
+      return Math.max(0, orNothing(SENDTO, sent));
+    } finally {
+      Reference.reachabilityFence(outbox);
+    }
   }
 
   /** Reads once; null if nothing waits. */
