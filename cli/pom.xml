@@ -31,6 +31,12 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.sandwall</groupId>
+      <artifactId>sandwall-junit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>

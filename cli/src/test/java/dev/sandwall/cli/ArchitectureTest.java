@@ -21,7 +21,7 @@ class ArchitectureTest {
         .consideringOnlyDependenciesInLayers()
         .layer("cli")
         .definedBy("dev.sandwall.cli..")
-        .optionalLayer("junit")
+        .layer("junit")
         .definedBy("dev.sandwall.junit..")
         .layer("firewall")
         .definedBy("dev.sandwall.firewall..")
