@@ -90,14 +90,17 @@ tests:
       - connect: {from: internet, dst_ip: 192.0.2.1, expected_result: blocked, expected_chain: in}
       - packet: {from: firewall, dst_ip: 192.0.2.2, expected_verdict: ACCEPT, expected_arrival: {host: internet}}
 
+  # Each limit allows one attempt, so these also show that no second one was needed.
   - name: the listener starts wherever the traffic lands
     rules: |
+      define web = 8443
       table ip t {
         map targets { type inet_service : ipv4_addr . inet_service; elements = { 2 : 10.0.0.3 . 4242 } }
         chain pre {
           type nat hook prerouting priority -100;
-          tcp dport 1 limit rate 1/hour burst 1 packets dnat to 10.0.0.2:8443
-          dnat ip to tcp dport map @targets
+          tcp dport 1 limit rate 1/hour burst 1 packets dnat to 10.0.0.2:$web
+          tcp dport 2 limit rate 1/hour burst 1 packets dnat ip to tcp dport map @targets
+          tcp dport 3 redirect to :tcp sport
           udp dport 53 redirect to :5353
         }
         chain out { type nat hook output priority -100; tcp dport 80 redirect to :9040; }
@@ -105,6 +108,13 @@ tests:
     steps:
       - connect: {from: internet, dst_port: 1, expected_result: connected, expected_arrival: {host: server, dst_port: 8443}}
       - connect: {from: internet, dst_port: 2, expected_result: connected, expected_arrival: {host: laptop, dst_port: 4242}}
+      - connect: {from: internet, src_port: 777, dst_port: 3, expected_result: connected, expected_arrival: {dst_port: 777}}
+      - load:
+          rules: |
+            *nat
+            -A PREROUTING -p tcp --dport 4 -m limit --limit 1/hour --limit-burst 1 -j DNAT --to-destination 10.0.0.2:44
+            COMMIT
+      - connect: {from: internet, dst_port: 4, expected_result: connected, expected_arrival: {host: server, dst_port: 44}}
       - connect: {from: laptop, protocol: udp, dst_ip: 192.0.2.2, dst_port: 53, expected_result: connected,
                   expected_arrival: {host: firewall, dst_ip: 10.0.0.1, dst_port: 5353}}
       - connect: {from: firewall, dst_ip: 192.0.2.2, expected_result: connected,

@@ -21,7 +21,9 @@ import dev.sandwall.linux.FileIdentity;
 import dev.sandwall.linux.SyscallException;
 import dev.sandwall.linux.socket.IpSocket;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,7 +31,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Drives connections between real sockets, and keeps those that are to be used again. */
 final class Connector implements AutoCloseable {
-  /** A NAT map or range can lead to a port that no rule's text shows; each miss teaches one. */
+  /** Each costs a socket on every machine. */
+  private static final int MOST_NAT_PORTS = 256;
+
+  /** A NAT range can lead to a port that no rule names; each miss teaches one. */
   private static final int MOST_ATTEMPTS = 16;
 
   /** Several of TCP's retransmission timeouts, which start at 200 ms and double. */
@@ -48,7 +53,8 @@ final class Connector implements AutoCloseable {
 
   ConnectionReport connect(
       Connection request, Endpoints ends, FileIdentity owner, Ruleset ruleset) {
-    Set<Integer> ports = Listeners.likelyTargets(ruleset);
+    Set<Integer> ports = new HashSet<>();
+    Arrays.stream(ruleset.natPorts().toArray()).limit(MOST_NAT_PORTS).forEach(ports::add);
     ports.add(request.destinationPort());
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       // As on a first contact: an earlier step's neighbours would hide rules that break discovery.

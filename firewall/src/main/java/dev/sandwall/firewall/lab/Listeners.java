@@ -6,9 +6,6 @@ import dev.sandwall.firewall.net.Ip;
 import dev.sandwall.firewall.net.Protocols;
 import dev.sandwall.firewall.network.Network;
 import dev.sandwall.firewall.network.Node;
-import dev.sandwall.firewall.rules.Chain;
-import dev.sandwall.firewall.rules.Rule;
-import dev.sandwall.firewall.rules.Ruleset;
 import dev.sandwall.firewall.traffic.Arrival;
 import dev.sandwall.linux.Errno;
 import dev.sandwall.linux.SyscallException;
@@ -17,19 +14,10 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Sockets that wait, on every machine of the lab, for one connection to land. */
 final class Listeners implements AutoCloseable {
-  /** A port behind a colon, a map's dot or an option, but not a part of an address. */
-  private static final Pattern TARGET_PORT =
-      Pattern.compile("(?:: ?| \\. |--to-ports? |--on-port )(\\d{1,5})(?![\\d.:\\]])");
-
-  private static final int MOST_GUESSES = 64;
-
   private record Listener(String host, IpSocket socket) {}
 
   private final Network network;
@@ -50,21 +38,6 @@ final class Listeners implements AutoCloseable {
       close();
       throw e;
     }
-  }
-
-  /** Ports to which the rules seem to translate. A wrong guess only costs a socket. */
-  static Set<Integer> likelyTargets(Ruleset ruleset) {
-    var targets = new TreeSet<Integer>();
-    for (Chain chain : ruleset.chains()) {
-      for (Rule rule : chain.rules()) {
-        Matcher port = TARGET_PORT.matcher(rule.kind() == Rule.Kind.NAT ? rule.text() : "");
-        while (targets.size() < MOST_GUESSES && port.find()) {
-          targets.add(Integer.parseInt(port.group(1)));
-        }
-      }
-    }
-    targets.removeIf(port -> port < 1 || port > 65535);
-    return targets;
   }
 
   /** Whether a packet that lands so finds a listener of ours. */

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sandwall.linux.nft.Expression;
 import dev.sandwall.linux.nft.Nft;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param interfaces the names and wildcards that it compares with
  * @param target the chain that it jumps to
+ * @param translation its instructions, kept only for a NAT rule
  */
 record RuleFacts(
     String chain,
@@ -23,7 +26,8 @@ record RuleFacts(
     boolean switchesTrace,
     List<String> interfaces,
     List<SetUse> interfaceSets,
-    @Nullable String target) {
+    @Nullable String target,
+    List<Expression> translation) {
 
   private static final int IFNAMSIZ = 16;
   private static final Set<String> REJECTS = Set.of("reject", "REJECT");
@@ -65,7 +69,7 @@ record RuleFacts(
           }
           nameRegisters.clear();
         }
-        case Expression.Lookup(int register, String set) -> {
+        case Expression.Lookup(int register, String set, boolean _) -> {
           nameRegisters.forEach(name -> sets.add(new SetUse(set, name - register)));
           nameRegisters.clear();
         }
@@ -80,7 +84,15 @@ record RuleFacts(
       }
       previous = expression;
     }
-    return new RuleFacts(chain, handle, kind, switchesTrace, interfaces, sets, target);
+    return new RuleFacts(
+        chain,
+        handle,
+        kind,
+        switchesTrace,
+        interfaces,
+        sets,
+        target,
+        kind == Rule.Kind.NAT ? expressions : List.of());
   }
 
   /** All the interfaces that it names, those in sets too. */
@@ -94,6 +106,33 @@ record RuleFacts(
       }
     }
     return names;
+  }
+
+  /** The ports to which it may translate; of a range, the ends. An xt target's are in its text. */
+  List<Integer> targetPorts(String text, Function<String, List<byte[]>> mapValues) {
+    var ports = new ArrayList<Integer>();
+    for (Expression expression : translation) {
+      switch (expression) {
+        case Expression.Constant constant -> addPort(constant.value(), ports);
+        case Expression.Lookup lookup when lookup.map() ->
+            mapValues.apply(lookup.set()).forEach(value -> addPort(value, ports));
+        case Expression.Target _ ->
+            Pattern.compile("(?:--to\\S* \\S*:|--to-ports? |--on-port )(\\d{1,5})(?![\\w.:\\]])")
+                .matcher(text)
+                .results()
+                .forEach(port -> ports.add(Integer.parseInt(port.group(1))));
+        default -> {}
+      }
+    }
+    return ports;
+  }
+
+  // A port alone, or padded to a word behind an IPv4 or IPv6 address.
+  private static void addPort(byte[] value, List<Integer> ports) {
+    if (value.length == 2 || value.length == 8 || value.length == 20) {
+      ports.add(
+          Short.toUnsignedInt(ByteBuffer.wrap(value).getShort(Math.max(0, value.length - 4))));
+    }
   }
 
   private static Rule.Kind kindOf(String instruction, Rule.Kind otherwise) {

@@ -1,5 +1,6 @@
 package dev.sandwall.firewall.rules;
 
+import dev.sandwall.firewall.net.Ports;
 import dev.sandwall.linux.nft.Nft;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The user's rules as the kernel held them at one moment, each with its source. */
 public final class Ruleset {
-  public static final Ruleset EMPTY = new Ruleset(List.of(), List.of(), null);
+  public static final Ruleset EMPTY = new Ruleset(List.of(), List.of(), Ports.NONE, null);
 
   /**
    * An interface that a rule or chain names.
@@ -28,12 +29,18 @@ public final class Ruleset {
 
   private final List<Chain> chains;
   private final List<NamedInterface> namedInterfaces;
+  private final Ports natPorts;
   private final @Nullable Rule traceSwitch;
   // By name: families may share one.
   private final Map<String, List<Table>> tables = new HashMap<>();
   private int ruleCount;
 
-  Ruleset(List<Chain> chains, List<NamedInterface> namedInterfaces, @Nullable Rule traceSwitch) {
+  Ruleset(
+      List<Chain> chains,
+      List<NamedInterface> namedInterfaces,
+      Ports natPorts,
+      @Nullable Rule traceSwitch) {
+    this.natPorts = natPorts;
     this.chains = List.copyOf(chains);
     this.namedInterfaces = List.copyOf(namedInterfaces);
     this.traceSwitch = traceSwitch;
@@ -73,6 +80,11 @@ public final class Ruleset {
 
   public List<NamedInterface> namedInterfaces() {
     return namedInterfaces;
+  }
+
+  /** The ports that NAT rules name as targets. */
+  public Ports natPorts() {
+    return natPorts;
   }
 
   /** A rule that can turn a packet's trace off, if there is one. */

@@ -1,10 +1,12 @@
 package dev.sandwall.firewall.rules;
 
 import dev.sandwall.firewall.Location;
+import dev.sandwall.firewall.net.Ports;
 import dev.sandwall.linux.nft.LibNftables;
 import dev.sandwall.linux.nft.Nft;
 import dev.sandwall.linux.nft.NftReader;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -39,18 +41,19 @@ final class RulesetReader {
   Ruleset read(Outline outline) {
     var chains = new ArrayList<Chain>();
     var interfaces = new ArrayList<Ruleset.NamedInterface>();
+    var natPorts = new BitSet();
     var sources = new HashMap<Long, Sources>();
     Rule traceSwitch = null;
     for (NftReader.Table table : kernel.tables()) {
       if (!isOwnTable.test(table.name())) {
         var reading = new TableReading(table, outline);
-        reading.addTo(chains, interfaces);
+        reading.addTo(chains, interfaces, natPorts);
         sources.put(table.handle(), reading.now);
         traceSwitch = traceSwitch == null ? reading.traceSwitch : traceSwitch;
       }
     }
     sourcesByTable = sources;
-    return new Ruleset(chains, interfaces, traceSwitch);
+    return new Ruleset(chains, interfaces, Ports.of(natPorts.get(0, 1 << 16)), traceSwitch);
   }
 
   private final class TableReading {
@@ -62,6 +65,7 @@ final class RulesetReader {
     private final Map<String, List<RuleFacts>> facts = new LinkedHashMap<>();
     private final Map<Long, Outline.Statement> statements = new HashMap<>();
     private final Map<String, List<byte[]>> setKeys = new HashMap<>();
+    private final Map<String, List<byte[]>> mapValues = new HashMap<>();
     private @Nullable Map<Long, String> listing;
     private @Nullable Rule traceSwitch;
 
@@ -81,7 +85,7 @@ final class RulesetReader {
       }
     }
 
-    void addTo(List<Chain> chains, List<Ruleset.NamedInterface> interfaces) {
+    void addTo(List<Chain> chains, List<Ruleset.NamedInterface> interfaces, BitSet natPorts) {
       for (NftReader.Chain chain : kernel.chains(table)) {
         Outline.Chain written = outline.chain(family, table.name(), chain.name());
         var rules = new ArrayList<Rule>();
@@ -90,6 +94,7 @@ final class RulesetReader {
           Rule rule = known != null ? known : newRule(fact);
           rules.add(rule);
           now.rules.put(fact.handle(), rule);
+          fact.targetPorts(rule.text(), this::valuesOf).forEach(natPorts::set);
           traceSwitch = fact.switchesTrace() ? rule : traceSwitch;
           for (String name : fact.allInterfaces(this::keysOf)) {
             interfaces.add(new Ruleset.NamedInterface(name, rule));
@@ -155,6 +160,10 @@ final class RulesetReader {
 
     private List<byte[]> keysOf(String set) {
       return setKeys.computeIfAbsent(set, _ -> kernel.setKeys(table, set));
+    }
+
+    private List<byte[]> valuesOf(String map) {
+      return mapValues.computeIfAbsent(map, _ -> kernel.mapValues(table, map));
     }
 
     private String listed(long handle) {

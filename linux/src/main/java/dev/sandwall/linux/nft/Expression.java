@@ -20,7 +20,7 @@ public sealed interface Expression {
 
   record Compare(int register, byte[] value) implements Expression {}
 
-  record Lookup(int register, String set) implements Expression {}
+  record Lookup(int register, String set, boolean map) implements Expression {}
 
   /** A jump or goto. */
   record Jump(String chain) implements Expression {}
@@ -43,7 +43,10 @@ public sealed interface Expression {
       }
       case "lookup" -> {
         Attributes data = expression.nested(NFTA_EXPR_DATA);
-        yield new Lookup(offsetOf(data.be32(NFTA_LOOKUP_SREG)), data.string(NFTA_LOOKUP_SET));
+        yield new Lookup(
+            offsetOf(data.be32(NFTA_LOOKUP_SREG)),
+            data.string(NFTA_LOOKUP_SET),
+            data.has(NFTA_LOOKUP_DREG));
       }
       case "target" -> new Target(expression.nested(NFTA_EXPR_DATA).string(NFTA_TARGET_NAME));
       default -> new Other(name);

@@ -18,6 +18,7 @@ public final class NftReader {
   private static final int NFTA_SET_ELEM_LIST_SET = 2;
   private static final int NFTA_SET_ELEM_LIST_ELEMENTS = 3;
   private static final int NFTA_SET_ELEM_KEY = 1;
+  private static final int NFTA_SET_ELEM_DATA = 2;
   private static final int NFTA_SET_ELEM_FLAGS = 3;
   private static final int NFT_SET_ELEM_INTERVAL_END = 1;
 
@@ -90,7 +91,16 @@ public final class NftReader {
 
   /** The keys of a set or map; of an interval, its first. */
   public List<byte[]> setKeys(Table table, String set) {
-    var keys = new ArrayList<byte[]>();
+    return elementData(table, set, NFTA_SET_ELEM_KEY);
+  }
+
+  /** The values of a map, verdicts aside. */
+  public List<byte[]> mapValues(Table table, String map) {
+    return elementData(table, map, NFTA_SET_ELEM_DATA);
+  }
+
+  private List<byte[]> elementData(Table table, String set, int part) {
+    var data = new ArrayList<byte[]>();
     read(
         dump(NFT_MSG_GETSETELEM, table.family())
             .string(NFTA_SET_ELEM_LIST_TABLE, table.name())
@@ -98,12 +108,14 @@ public final class NftReader {
         message -> {
           for (Attributes element : body(message).nested(NFTA_SET_ELEM_LIST_ELEMENTS).elements()) {
             int flags = element.has(NFTA_SET_ELEM_FLAGS) ? element.be32(NFTA_SET_ELEM_FLAGS) : 0;
-            if (element.has(NFTA_SET_ELEM_KEY) && (flags & NFT_SET_ELEM_INTERVAL_END) == 0) {
-              keys.add(element.nested(NFTA_SET_ELEM_KEY).bytes(NFTA_DATA_VALUE));
+            if (element.has(part)
+                && element.nested(part).has(NFTA_DATA_VALUE)
+                && (flags & NFT_SET_ELEM_INTERVAL_END) == 0) {
+              data.add(element.nested(part).bytes(NFTA_DATA_VALUE));
             }
           }
         });
-    return keys;
+    return data;
   }
 
   private static @Nullable Base base(Attributes chain) {
