@@ -1,12 +1,8 @@
 package dev.sandwall.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -17,11 +13,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ExamplesTest {
   private static final Path EXAMPLES = Path.of(System.getProperty("sandwall.root"), "examples");
 
-  private final ByteArrayOutputStream output = new ByteArrayOutputStream();
-
   @Test
   void everyExamplePasses() {
-    assertThat(test(EXAMPLES)).as(output.toString(UTF_8)).isEqualTo(ExitCode.OK);
+    Invocation run = Invocation.of("test", EXAMPLES);
+
+    assertThat(run.code()).as("%s", run).isEqualTo(ExitCode.OK);
   }
 
   @ParameterizedTest(name = "{0}: {4}")
@@ -42,13 +38,9 @@ class ExamplesTest {
     Files.writeString(
         copy.resolve(rules), Files.readString(original.resolve(rules)).replace(right, wrong));
 
-    assertThat(test(copy)).as(output.toString(UTF_8)).isEqualTo(ExitCode.FAILED);
-    assertThat(output.toString(UTF_8)).contains(test).contains(" 1 failed");
-  }
+    Invocation run = Invocation.of("test", copy);
 
-  private int test(Path suites) {
-    var stream = new PrintStream(output, true, UTF_8);
-    var terminal = new Terminal(InputStream.nullInputStream(), stream, stream, false);
-    return Main.run(terminal, "test", suites.toString());
+    assertThat(run.code()).as("%s", run).isEqualTo(ExitCode.FAILED);
+    assertThat(run.out()).contains(test).contains(" 1 failed");
   }
 }

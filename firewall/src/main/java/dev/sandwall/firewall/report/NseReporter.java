@@ -23,6 +23,11 @@ public final class NseReporter implements Reporter {
     this.out = out;
   }
 
+  /** NSE has one code for every result but success. */
+  public static int exitCode(Summary summary) {
+    return summary.passed() == summary.total() ? 0 : 1;
+  }
+
   /** Whether the case itself was malformed, so that nothing of it ran. */
   static boolean isInvalid(TestResult result) {
     return result.problem() != null && result.problem().kind() == Problem.Kind.SUITE;
@@ -31,6 +36,18 @@ public final class NseReporter implements Reporter {
   /** NSE counts every error as the oracle's, but for a malformed case. */
   static boolean isOracleError(TestResult result) {
     return result.problem() != null && !isInvalid(result);
+  }
+
+  /** NSE names a malformed case by its number, from 1. */
+  static String name(TestResult result, int number) {
+    return isInvalid(result) ? "case " + number : result.name();
+  }
+
+  /** NSE calls a rejected packet dropped, and scripts compare the two words of a line. */
+  static String observed(StepResult step) {
+    return step.expected().equals("DROP") && step.observed().equals("REJECT")
+        ? "DROP"
+        : step.observed();
   }
 
   /** The lines between a case's first and last. An error replaces the packets' lines. */
@@ -51,14 +68,19 @@ public final class NseReporter implements Reporter {
     }
     var lines = new ArrayList<String>();
     for (StepResult step : result.steps()) {
+      boolean passed = step.status() == Status.PASSED;
+      String seen = observed(step);
+      // Where the verdict was right, it alone would not say why the step failed.
+      boolean unexplained = !passed && (step.expected().isEmpty() || step.expected().equals(seen));
       lines.add(
-          (step.status() == Status.PASSED ? "  [OK] " : "  [FAIL] ")
+          (passed ? "  [OK] " : "  [FAIL] ")
               + (step.kind().equals("packet") ? "Packet " : "Step ")
               + (lines.size() + 1)
-              + ": expected "
-              + step.expected()
-              + ", got "
-              + step.observed());
+              + ": "
+              + Palette.safe(
+                  unexplained && !step.mismatches().isEmpty()
+                      ? String.join("; ", step.mismatches())
+                      : "expected " + step.expected() + ", got " + seen));
     }
     return lines;
   }
@@ -66,29 +88,28 @@ public final class NseReporter implements Reporter {
   @Override
   public void start(int tests) throws IOException {
     out.write("Found " + tests + " test cases.\n" + RULE);
+    out.flush();
   }
 
   @Override
   public void add(TestResult result) throws IOException {
     number++;
     oracleErrors += isOracleError(result) ? 1 : 0;
-    String name = isInvalid(result) ? "case " + number : Palette.safe(result.name());
+    String name = Palette.safe(name(result, number));
     out.write("Running test: " + (isInvalid(result) ? "(" + name + ")" : name) + "...\n");
     for (String line : lines(result)) {
       out.write(line + "\n");
     }
     out.write(
-        (result.status() == Status.PASSED ? "  => SUCCESS: " : "  => FAILURE: ")
-            + name
-            + "\n"
-            + RULE);
+        (result.status() == Status.PASSED ? "  => SUCCESS: " : "  => FAILURE: ") + name + "\n");
     out.flush();
   }
 
   @Override
   public void finish(Summary summary, Duration elapsed) throws IOException {
     int failed = summary.failed() + summary.errors();
-    out.write("Test Suite Summary: " + summary.passed() + " passed, " + failed + " failed.\n");
+    out.write(
+        RULE + "Test Suite Summary: " + summary.passed() + " passed, " + failed + " failed.\n");
     if (oracleErrors > 0) {
       out.write(
           oracleErrors
