@@ -6,6 +6,7 @@ import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.Spelling;
 import dev.sandwall.firewall.report.Explanation;
 import dev.sandwall.firewall.report.Palette;
+import dev.sandwall.linux.NativeLibrary;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -23,6 +24,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    NativeLibrary.linkAhead();
     var terminal =
         new Terminal(
             System.in,

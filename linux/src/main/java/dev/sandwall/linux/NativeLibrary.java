@@ -23,6 +23,11 @@ public final class NativeLibrary {
     return new NativeLibrary(List.of(sonames));
   }
 
+  /** Starts to link on another thread, so that a program's first call need not wait for it. */
+  public static void linkAhead() {
+    Thread.ofPlatform().name("sandwall-link").daemon().start(() -> Errno.describe(0));
+  }
+
   public NativeFunction function(String name) {
     return new NativeFunction(this, name);
   }
