@@ -62,11 +62,8 @@ final class ShellCommand implements Callable<Integer> {
     List<String> arguments =
         command.isEmpty() ? List.of(System.getenv().getOrDefault("SHELL", "/bin/sh")) : command;
     try (Lab lab = test.startLab(LabSettings.DEFAULT)) {
-      if (command.isEmpty()) {
-        terminal
-            .err()
-            .println(
-                "On " + host + " in \"" + test.name() + "\". Exit the shell to remove the lab.");
+      if (command.isEmpty() || terminal.interactive()) {
+        terminal.err().println("On " + host + " in \"" + test.name() + "\", until it exits.");
         for (Host other : test.topology().hosts()) {
           terminal
               .err()

@@ -1,11 +1,16 @@
 package dev.sandwall.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -138,6 +143,57 @@ class FirewallCommandsTest {
                 .code())
         .isZero();
     assertThat(Invocation.of("shell", suite, "--run", "unloadable").code()).isEqualTo(2);
+  }
+
+  @Test
+  void aShellOnATerminalSaysWhereItIsAndWhoElseIsThere() {
+    assertThat(Invocation.on(true, "shell", good, "--", "true").err())
+        .contains("On firewall in \"one\"", "client on veth-nse: [10.0.0.1/24, fd00::1/64]");
+  }
+
+  @Test
+  void aShellRefusesATestThatCannotBeRead() throws IOException {
+    Invocation result = Invocation.of("shell", Files.writeString(suite, "tests: [{rulez: a}]"));
+    assertThat(result.code()).isEqualTo(2);
+    assertThat(result.err()).contains("did you mean \"rules\"?");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1.5, PT1.5S", "500ms, PT0.5S", "30s, PT30S", "2m, PT2M", "1h, PT1H"})
+  void aTimeoutIsSecondsOrHasAUnit(String text, Duration duration) {
+    assertThat(new LabOptions.Time().convert(text)).isEqualTo(duration);
+  }
+
+  @Test
+  void aReportThatCannotBeWrittenIsNoPass() throws IOException {
+    var err = new ByteArrayOutputStream();
+    try (var full = new PrintStream("/dev/full", UTF_8)) {
+      var terminal =
+          new Terminal(
+              InputStream.nullInputStream(), full, new PrintStream(err, true, UTF_8), false);
+      assertThat(Main.run(terminal, "test", good.toString())).isEqualTo(3);
+    }
+    assertThat(err.toString(UTF_8))
+        .isEqualTo("sandwall: cannot write the report to standard output\n");
+  }
+
+  @Test
+  void theSchemaIsPrinted() throws IOException {
+    assertThat(
+            new ObjectMapper()
+                .readTree(Invocation.of("schema").out())
+                .at("/properties/tests")
+                .isObject())
+        .isTrue();
+  }
+
+  @Test
+  void theBuildsWarmUpRunsOnlyCommandsThatExist() {
+    assertThat(
+            Invocation.of("warm-up", Path.of(System.getProperty("sandwall.root"), "examples"))
+                .code())
+        .isZero();
+    assertThat(Invocation.of("warm-up", folder.resolve("absent")).code()).isEqualTo(2);
   }
 
   @Test
