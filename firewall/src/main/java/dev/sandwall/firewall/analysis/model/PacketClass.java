@@ -1,0 +1,29 @@
+package dev.sandwall.firewall.analysis.model;
+
+import dev.sandwall.firewall.analysis.space.Region;
+import dev.sandwall.firewall.oracle.Verdict;
+import dev.sandwall.firewall.rules.Rule;
+import dev.sandwall.firewall.traffic.Observation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Packets that the rules should all treat alike. That is a prediction, until a probe is sent.
+ *
+ * @param exits for each way out, the packets that would take it
+ * @param translation what NAT does to them, in words; empty for nothing
+ */
+public record PacketClass(
+    Region region,
+    Verdict verdict,
+    @Nullable Rule rule,
+    List<Integer> exits,
+    String translation,
+    boolean redirected) {
+
+  /** Whether a member fared as predicted. */
+  public boolean isBorneOutBy(Observation seen) {
+    return seen.verdict() == verdict
+        && (rule == null || rule.kind() == Rule.Kind.POLICY || Traces.rules(seen).contains(rule));
+  }
+}

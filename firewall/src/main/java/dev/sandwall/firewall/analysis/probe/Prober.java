@@ -1,0 +1,239 @@
+package dev.sandwall.firewall.analysis.probe;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sandwall.firewall.Problem;
+import dev.sandwall.firewall.SandwallException;
+import dev.sandwall.firewall.analysis.model.Bytecode;
+import dev.sandwall.firewall.analysis.model.Partition;
+import dev.sandwall.firewall.analysis.model.Traces;
+import dev.sandwall.firewall.analysis.model.Unvaried;
+import dev.sandwall.firewall.analysis.model.Wiring;
+import dev.sandwall.firewall.analysis.site.Site;
+import dev.sandwall.firewall.lab.Lab;
+import dev.sandwall.firewall.net.Flow;
+import dev.sandwall.firewall.net.Ip;
+import dev.sandwall.firewall.net.Protocols;
+import dev.sandwall.firewall.rules.Chain;
+import dev.sandwall.firewall.rules.Rule;
+import dev.sandwall.firewall.rules.Rules;
+import dev.sandwall.firewall.traffic.Observation;
+import dev.sandwall.firewall.traffic.Packet;
+import dev.sandwall.firewall.traffic.Sweep;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends probes through one ruleset so that none affects another. Conntrack is emptied before a flow
+ * could meet an earlier one. Probes that spend a limit or fill a set go last, and one of them that
+ * fares otherwise than predicted is sent again, first in a fresh lab.
+ */
+public final class Prober implements AutoCloseable {
+  /** Under the smallest conntrack table that kernels have by default. */
+  private static final int MOST_FLOWS = 8_000;
+
+  private static final int MOST_FRESH_LABS = 200;
+  private static final int MOST_FAULTS = 50;
+
+  private final Site site;
+  private final List<Rules> rules;
+  private final Consumer<String> progress;
+  private final Bytecode code;
+  private final Set<Flow> flows = new HashSet<>();
+  private final Set<Rule> met = new HashSet<>();
+  private final Map<Rule, Unvaried> unvaried = new LinkedHashMap<>();
+  private final Map<String, Integer> unobserved = new LinkedHashMap<>();
+  private Lab lab;
+  private boolean spent;
+  private int faults;
+  private int sent;
+
+  public Prober(Site site, List<Rules> rules, Consumer<String> progress) {
+    this.site = site;
+    this.rules = rules;
+    this.progress = progress;
+    lab = site.open(rules);
+    try {
+      code = Bytecode.of(lab);
+    } catch (RuntimeException e) {
+      lab.close();
+      throw e;
+    }
+  }
+
+  /** Divides a family's packets into classes, asking the kernel where the rules do not tell. */
+  public Partition partition(Wiring wiring, Witnesses witnesses) {
+    progress.accept("following the " + (wiring.space().v6() ? "IPv6" : "IPv4") + " chains");
+    var answers = new HashMap<Rule, Boolean>();
+    Partition partition = new Partition(code, wiring, answers);
+    // An answer can open the way to further rules, or close it.
+    for (int round = 0; round < 4 && learn(partition, witnesses, answers); round++) {
+      partition = new Partition(code, wiring, answers);
+    }
+    unvaried.putAll(partition.unvaried());
+    return partition;
+  }
+
+  /**
+   * What became of each probe. One that could not be observed is absent, and is counted.
+   *
+   * @param answered whether the receiver's answer is sent behind an accepted probe
+   */
+  public Map<Probe, Sample> send(Partition partition, List<Probe> probes, boolean answered) {
+    var samples = new IdentityHashMap<Probe, Sample>();
+    List<Probe> waiting = new ArrayList<>();
+    for (Probe probe : probes) {
+      if (partition.leavesState(probe.bits())) {
+        waiting.add(probe);
+      } else {
+        renewIfSpent();
+        keep(samples, send(probe, answered));
+      }
+    }
+    for (int round = 0; round < MOST_FRESH_LABS && !waiting.isEmpty(); round++) {
+      renewIfSpent();
+      var again = new ArrayList<Probe>();
+      for (Probe probe : waiting) {
+        boolean first = !spent;
+        Sample sample = send(probe, answered);
+        spent = true;
+        if (first || sample == null || partition.predicts(probe.bits(), sample.seen())) {
+          keep(samples, sample);
+        } else {
+          again.add(probe);
+        }
+      }
+      waiting = again;
+    }
+    waiting.forEach(
+        _ ->
+            unobserved.merge(
+                "each would need a lab of its own, with unspent limits", 1, Integer::sum));
+    return samples;
+  }
+
+  /** What became of the packet that stands for a region; null if there is none. */
+  public @Nullable Sample sendOne(Partition partition, @Nullable Probe probe) {
+    return probe == null ? null : send(partition, List.of(probe), false).get(probe);
+  }
+
+  /** What was sent so far, and what that leaves out. */
+  public Reach reach() {
+    var unreached = new ArrayList<Rule>();
+    for (Chain chain : code.ruleset().chains()) {
+      chain.rules().stream().filter(rule -> !met.contains(rule)).forEach(unreached::add);
+    }
+    return new Reach(sent, code.ruleset(), unvaried, unreached, unobserved);
+  }
+
+  @Override
+  public void close() {
+    lab.close();
+  }
+
+  private boolean learn(Partition partition, Witnesses witnesses, Map<Rule, Boolean> answers) {
+    var questions = new LinkedHashMap<Rule, Probe>();
+    partition
+        .guesses()
+        .forEach(
+            (rule, guess) -> questions.put(rule, requireNonNull(witnesses.of(guess.packets()))));
+    Map<Probe, Sample> samples = send(partition, List.copyOf(questions.values()), false);
+    boolean corrected = false;
+    for (Map.Entry<Rule, Partition.Guess> guess : partition.guesses().entrySet()) {
+      Sample sample = samples.get(questions.get(guess.getKey()));
+      if (sample != null
+          && Traces.rules(sample.seen()).contains(guess.getKey()) != guess.getValue().matches()) {
+        answers.put(guess.getKey(), !guess.getValue().matches());
+        corrected = true;
+      }
+    }
+    return corrected;
+  }
+
+  private void keep(Map<Probe, Sample> samples, @Nullable Sample sample) {
+    if (sample != null) {
+      samples.put(sample.probe(), sample);
+      met.addAll(Traces.rules(sample.seen()));
+      if (sample.answer() != null) {
+        met.addAll(Traces.rules(sample.answer().seen()));
+      }
+    }
+  }
+
+  private @Nullable Sample send(Probe probe, boolean answered) {
+    Packet packet = probe.packet();
+    Flow flow = flowOf(packet);
+    if (flows.size() > MOST_FLOWS || flows.contains(flow)) {
+      lab.forgetConnections();
+      flows.clear();
+    }
+    Observation seen = observe(packet);
+    if (seen == null) {
+      return null;
+    }
+    if (!Protocols.isIcmp(flow.protocol())) {
+      flows.addAll(List.of(flow, flow.reversed()));
+    }
+    if (Protocols.hasPorts(flow.protocol())) {
+      flows.add(Traces.lastFlow(seen).reversed());
+    }
+    Packet answer = answered ? Traces.answer(packet, seen, site.topology()) : null;
+    Observation back = answer == null ? null : observe(answer);
+    return new Sample(
+        probe,
+        seen,
+        answer == null || back == null
+            ? null
+            : new Sample(new Probe(answer, probe.bits()), back, null));
+  }
+
+  private @Nullable Observation observe(Packet packet) {
+    var seen = new ArrayList<Observation>(1);
+    try {
+      lab.sweep(new Sweep(packet, site.topology()), false, seen::add);
+    } catch (SandwallException e) {
+      // One rule that takes packets over, or one user who is not mapped, leaves the rest to tell.
+      if (e.problem().kind() == Problem.Kind.TIMEOUT || ++faults > MOST_FAULTS) {
+        throw e;
+      }
+      unobserved.merge(e.problem().message(), 1, Integer::sum);
+      spent = true;
+      renewIfSpent();
+      return null;
+    }
+    if (++sent % 256 == 0) {
+      progress.accept("%,d probes sent".formatted(sent));
+    }
+    return seen.getFirst();
+  }
+
+  private void renewIfSpent() {
+    if (spent) {
+      lab.close();
+      lab = site.open(rules);
+      flows.clear();
+      spent = false;
+    }
+  }
+
+  /** With no ports to tell flows apart, NAT can make any two of one protocol collide. */
+  private static Flow flowOf(Packet packet) {
+    int protocol = packet.protocols().getFirst();
+    return Protocols.hasPorts(protocol)
+        ? new Flow(
+            protocol,
+            packet.sources().getFirst(),
+            packet.sourcePorts().ranges().getFirst().first(),
+            packet.destinations().getFirst(),
+            packet.destinationPorts().ranges().getFirst().first())
+        : new Flow(protocol, Ip.any(false), 0, Ip.any(false), 0);
+  }
+}

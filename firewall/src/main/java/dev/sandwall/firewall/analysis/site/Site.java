@@ -1,0 +1,250 @@
+package dev.sandwall.firewall.analysis.site;
+
+import dev.sandwall.firewall.InputFiles;
+import dev.sandwall.firewall.Problem;
+import dev.sandwall.firewall.SandwallException;
+import dev.sandwall.firewall.analysis.model.Bytecode;
+import dev.sandwall.firewall.lab.Lab;
+import dev.sandwall.firewall.lab.LabSettings;
+import dev.sandwall.firewall.net.Cidr;
+import dev.sandwall.firewall.net.Ip;
+import dev.sandwall.firewall.rules.Rules;
+import dev.sandwall.firewall.suite.Documents;
+import dev.sandwall.firewall.suite.Fields;
+import dev.sandwall.firewall.suite.TopologyReader;
+import dev.sandwall.firewall.suite.Value;
+import dev.sandwall.firewall.topology.Host;
+import dev.sandwall.firewall.topology.Interface;
+import dev.sandwall.firewall.topology.Route;
+import dev.sandwall.firewall.topology.Topology;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The network in which rules are examined when no suite describes one.
+ *
+ * @param settings with numbers for the users whom the rules name and this machine lacks
+ * @param assumptions what was made up, in words
+ */
+public record Site(Topology topology, LabSettings settings, List<String> assumptions) {
+  private static final int FIRST_MADE_UP_USER = 60_001;
+  private static final Pattern MISSING_USER = Pattern.compile("no user or group \"([^\"]+)\"");
+  private static final Pattern MISSING_INTERFACE = Pattern.compile("has no interface \"([^\"]+)\"");
+  private static final Pattern DEVICES =
+      Pattern.compile("devices?\\s*(?:=\\s*)?(\\{[^}]*}|\"[^\"]+\"|[\\w.@-]+)");
+
+  /** One network for all of the rulesets, each of which is a list of files to load in order. */
+  public static Site infer(List<List<Rules>> rulesets, LabSettings settings) {
+    var patterns = new TreeSet<String>();
+    var mentions = new Mentions();
+    var users = new TreeMap<>(settings.users());
+    for (List<Rules> rules : rulesets) {
+      var needed = new TreeSet<String>();
+      Supplier<Topology> bare =
+          () ->
+              Topology.of(
+                  Stream.concat(Stream.of("sandwall0"), needed.stream())
+                      .map(Interface::ethernet)
+                      .toArray(Interface[]::new));
+      try (Lab lab =
+          openAdding(rules, bare, settings, users, problem -> addInterfaces(problem, needed))) {
+        lab.ruleset().namedInterfaces().forEach(named -> patterns.add(named.pattern()));
+        mentions.add(Bytecode.of(lab));
+      }
+      patterns.addAll(needed);
+    }
+    var inference = new Inference(patterns, mentions);
+    return withUsers(inference.topology(), settings, users, inference.assumptions);
+  }
+
+  /**
+   * The network of a topology file, of a suite, or of a machine's saved "ip -j" output. An
+   * interface with no host gets one.
+   */
+  public static Site read(List<Path> files, List<List<Rules>> rulesets, LabSettings settings) {
+    var users = new TreeMap<>(settings.users());
+    var assumptions = new ArrayList<String>();
+    Topology topology = withHosts(readTopology(files, users), assumptions);
+    LabSettings known = settings.withUsers(users);
+    for (List<Rules> rules : rulesets) {
+      try (Lab lab = openAdding(rules, () -> topology, known, users, _ -> false)) {
+        lab.ruleset().namedInterfaces().stream()
+            .filter(
+                named ->
+                    !named.matches("lo")
+                        && topology.interfaces().stream()
+                            .map(Interface::name)
+                            .noneMatch(named::matches))
+            .map(
+                named ->
+                    "no packet passes "
+                        + named.pattern()
+                        + ", which the rules name and the topology lacks")
+            .distinct()
+            .forEach(assumptions::add);
+      }
+    }
+    return withUsers(topology, known, users, assumptions);
+  }
+
+  /** A fresh lab that holds the rules. */
+  public Lab open(List<Rules> rules) {
+    Lab lab = Lab.start(topology, settings);
+    try {
+      rules.forEach(lab::load);
+      return lab;
+    } catch (RuntimeException e) {
+      lab.close();
+      throw e;
+    }
+  }
+
+  /** The host that sends by default: the address's owner, or one on the way back to it. */
+  public String sender(@Nullable Ip source) {
+    String owner = source == null ? null : topology.ownerOf(source);
+    if (owner != null) {
+      return owner;
+    }
+    var ways = new ArrayList<Route>();
+    for (Interface own : topology.interfaces()) {
+      own.addresses()
+          .forEach(subnet -> ways.add(new Route(subnet, null, own.name(), Route.MAIN_TABLE)));
+    }
+    ways.addAll(topology.routes());
+    return ways.stream()
+        .filter(way -> source == null ? way.to().prefixLength() == 0 : way.to().contains(source))
+        .max(Comparator.comparingInt(way -> way.to().prefixLength()))
+        .map(way -> topology.hostsOn(topology.interfaceOf(way).name()).getFirst())
+        .orElse(topology.hosts().getFirst())
+        .name();
+  }
+
+  static String hostName(String interfaceName) {
+    return interfaceName.equals(Topology.FIREWALL) ? interfaceName + "-host" : interfaceName;
+  }
+
+  /** Loads the rules, and tries again for as long as what they lack can be supplied. */
+  private static Lab openAdding(
+      List<Rules> rules,
+      Supplier<Topology> topology,
+      LabSettings settings,
+      Map<String, Integer> users,
+      Predicate<String> repairs) {
+    while (true) {
+      try {
+        return new Site(topology.get(), settings.withUsers(users), List.of()).open(rules);
+      } catch (SandwallException e) {
+        String message = e.problem().message();
+        boolean repaired = repairs.test(message);
+        for (String name : found(MISSING_USER, message)) {
+          repaired |=
+              name.matches("[A-Za-z_][\\w.@-]*")
+                  && users.putIfAbsent(name, FIRST_MADE_UP_USER + users.size()) == null;
+        }
+        if (!repaired || e.problem().kind() != Problem.Kind.RULES) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private static boolean addInterfaces(String problem, Set<String> needed) {
+    var names = new ArrayList<>(found(MISSING_INTERFACE, problem));
+    for (String list :
+        found(DEVICES, problem.lines().skip(1).limit(1).collect(Collectors.joining()))) {
+      names.addAll(found(Pattern.compile("([\\w.@-]+)"), list));
+    }
+    names.remove("lo");
+    return needed.addAll(names);
+  }
+
+  private static List<String> found(Pattern pattern, String text) {
+    return pattern.matcher(text).results().map(match -> match.group(1)).toList();
+  }
+
+  private static Site withUsers(
+      Topology topology, LabSettings settings, Map<String, Integer> users, List<String> assumed) {
+    // Numbered by name, so that the order of the files does not matter.
+    var numbered = new TreeMap<>(settings.users());
+    var assumptions = new ArrayList<>(assumed);
+    for (String name : users.keySet()) {
+      if (numbered.putIfAbsent(name, FIRST_MADE_UP_USER + numbered.size()) == null) {
+        assumptions.add(name + ", whom this machine lacks, has the id " + numbered.get(name));
+      }
+    }
+    return new Site(topology, settings.withUsers(numbered), List.copyOf(assumptions));
+  }
+
+  private static Topology readTopology(List<Path> files, Map<String, Integer> users) {
+    var saved = new SavedHost();
+    for (Path file : files) {
+      byte[] text = InputFiles.read(file);
+      if (SavedHost.looksLike(text)) {
+        saved.add(file, text);
+      } else if (files.size() > 1) {
+        throw SandwallException.badInput(
+            file + " is not the output of \"ip -j\", and only that can be given in several files");
+      } else {
+        Value root = Documents.read(file);
+        Fields keys = root.fields();
+        if (!keys.has("topology") && !keys.has("tests")) {
+          return TopologyReader.read(root, null);
+        }
+        for (Fields.Entry user :
+            keys.read("users", all -> all.fields().entries(), List.<Fields.Entry>of())) {
+          users.put(user.name(), user.value().integer(0, Integer.MAX_VALUE));
+        }
+        return TopologyReader.read(keys.require("topology"), keys.get("network"));
+      }
+    }
+    return saved.topology();
+  }
+
+  private static Topology withHosts(Topology given, List<String> assumptions) {
+    Topology topology = given.as(Topology.Kind.OWN);
+    for (Interface own : given.interfaces()) {
+      if (given.hostsOn(own.name()).isEmpty()) {
+        var addresses = new ArrayList<Cidr>();
+        for (boolean v6 : List.of(false, true)) {
+          own.addresses().stream()
+              .filter(subnet -> subnet.v6() == v6 && !subnet.address().isLinkLocal())
+              .flatMap(subnet -> neighbours(given, subnet))
+              .findFirst()
+              .ifPresent(addresses::add);
+        }
+        topology =
+            topology.with(
+                new Host(hostName(own.name()), own.name(), addresses, Host.DEFAULT_DEVICE, null));
+        assumptions.add(
+            "a host on "
+                + own.name()
+                + ", of the same name"
+                + (addresses.isEmpty() ? "" : ", has " + addresses.getFirst()));
+      }
+    }
+    return topology;
+  }
+
+  /** Addresses for a host in a subnet: its gateways', then the lowest. */
+  private static Stream<Cidr> neighbours(Topology topology, Cidr subnet) {
+    Ip network = subnet.network();
+    return Stream.concat(
+            topology.routes().stream().flatMap(route -> Stream.ofNullable(route.via())),
+            Stream.of(1, 2, 3, 0)
+                .map(host -> new Ip(network.v6(), network.high(), network.low() + host)))
+        .filter(address -> subnet.contains(address) && topology.ownerOf(address) == null)
+        .map(address -> new Cidr(address, subnet.prefixLength()));
+  }
+}

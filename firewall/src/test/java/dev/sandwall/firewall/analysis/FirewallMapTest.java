@@ -1,0 +1,217 @@
+package dev.sandwall.firewall.analysis;
+
+import static dev.sandwall.firewall.analysis.Analyses.dump;
+import static dev.sandwall.firewall.analysis.Analyses.input;
+import static dev.sandwall.firewall.analysis.Analyses.map;
+import static dev.sandwall.firewall.analysis.Analyses.opened;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sandwall.firewall.rules.Rule;
+import dev.sandwall.firewall.rules.Rules;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FirewallMapTest {
+  private static final String ROUTER =
+      """
+      table ip r {
+        map hosts { type inet_service : ipv4_addr; elements = { 81 : 10.0.0.81, 82 : 10.0.0.82 } }
+        chain pre {
+          type nat hook prerouting priority -100
+          iifname wan dnat to tcp dport map @hosts
+          iifname lan tcp dport 80 redirect to :3128
+        }
+        chain input { type filter hook input priority 0; policy drop; tcp dport 3128 ct status dnat accept; }
+        chain forward {
+          type filter hook forward priority 0; policy drop
+          ct state established accept
+          ct status dnat accept
+          iifname lan ip saddr 10.0.0.0/24 udp dport 53 accept
+        }
+        chain post { type nat hook postrouting priority 100; oifname wan masquerade; }
+      }
+      """;
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          tcp dport { 22, 80-90, 60000-65535 }             | other0 > firewall tcp 22,80-90,60000-65535
+          udp dport > 1023 udp sport 53                    | other0 > firewall udp 1024-65535 from port 53
+          tcp dport != 23                                  | other0 > firewall tcp not 23
+          ip saddr 10.1.0.0/17                             | other0 10.1.0.0/17 > firewall all
+          ip saddr 10.0.0.5-10.0.0.9 ip protocol esp       | other0 10.0.0.5-10.0.0.9 > firewall esp
+          ip6 saddr fd00:1::/48 udp dport 5                | other0 fd00:1::/48 > firewall udp 5
+          ip daddr 192.0.2.7 tcp dport 1                   | other0 > firewall 192.0.2.7 tcp 1
+          ip saddr . tcp dport { 10.0.0.0/8 . 20-25 }      | other0 10.0.0.0/8 > firewall tcp 20-25
+          iifname "wg*" udp dport 9                        | wg0 > firewall udp 9
+          iif eth7 udp dport 9                             | eth7 > firewall udp 9
+          iifgroup 4 udp dport 9                           | group4-0 > firewall udp 9
+          icmp type timestamp-request icmp code 3          | other0 > firewall icmp timestamp-request code 3
+          ip ttl 255 ip dscp 46 udp dport 9                | other0 ttl 255 dscp 46 > firewall udp 9
+          ether saddr 02:00:00:00:00:09 udp dport 9        | other0 mac 02:00:00:00:00:09 > firewall udp 9
+          ip protocol udp ct state new ct original proto-dst 7 | other0 > firewall udp 7
+          udp dport 9 meta mark set 5 meta mark 4-6        | other0 > firewall udp 9
+          udp dport 9 ct mark set 5 ct mark 5              | other0 > firewall udp 9
+          udp dport 9 fib daddr type local                 | other0 > firewall own-address udp 9
+          udp dport 9 fib saddr . iif oif exists ip saddr 8.8.8.8 | other0 8.8.8.8 > firewall udp 9
+          udp dport 9 meta length < 1000                   | other0 > firewall udp 9
+          """)
+  void readsTheMatchesOfNft(String match, String open) {
+    assertThat(fromHosts(map(input(match + " accept")))).containsExactly(open);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          -p tcp -m multiport --dports 22,80:90,443                 | other0 > firewall tcp 22,80-90,443
+          -p tcp --syn ! --dport 23                                 | other0 > firewall tcp not 23
+          -p udp --sport 5:6 -m comment --comment x                 | other0 > firewall udp from port 5-6
+          -p icmp --icmp-type 13                                    | other0 > firewall icmp timestamp-request
+          -m iprange --src-range 10.0.0.5-10.0.0.9                  | other0 10.0.0.5-10.0.0.9 > firewall all
+          -p udp -m mac --mac-source 02:00:00:00:00:09              | other0 mac 02:00:00:00:00:09 > firewall udp
+          -p udp -m conntrack --ctstate NEW -m mark ! --mark 1      | other0 > firewall udp
+          -p udp -m connmark --mark 0 -m pkttype --pkt-type unicast | other0 > firewall own-address udp
+          -p udp -m addrtype --dst-type LOCAL                       | other0 > firewall own-address udp
+          -p udp -m ttl --ttl-gt 200 -m dscp --dscp 8               | other0 ttl 201-255 dscp 8 > firewall udp
+          -p udp -m limit --limit 1/hour -m recent --set            | other0 > firewall udp
+          -p udp -m length --length 0:1000                          | other0 > firewall udp
+          """)
+  void readsTheMatchesOfIptables(String match, String open) {
+    assertThat(fromHosts(map(dump(match + " -j ACCEPT")))).containsExactly(open);
+  }
+
+  @Test
+  void takesOutWhatEarlierRulesDecide() {
+    assertThat(
+            fromHosts(
+                map(
+                    input(
+                        "ip saddr 10.0.0.0/8 drop",
+                        "ip protocol tcp tcp dport vmap { 22 : accept, 23 : drop }"))))
+        .containsExactly("other0 not 10.0.0.0/8 > firewall tcp 22");
+  }
+
+  @Test
+  void followsNatToWhereItLeads() {
+    FirewallMap map = map(Rules.of(ROUTER));
+
+    assertThat(
+            map.openings().stream()
+                .filter(
+                    open -> !open.traffic().v6() && !open.traffic().senders().contains("firewall")))
+        .map(open -> Analyses.words(open.traffic()) + ": " + open.translation())
+        .contains(
+            "wan > lan tcp 81: dnat to 10.0.0.81",
+            "lan > firewall tcp 80: redirect port 3128",
+            "lan 10.0.0.0/24 > wan udp 53: masquerade");
+    assertThat(map.warnings())
+        .extracting(FirewallMap.Warning::kind)
+        .contains("dnat-bypasses-input", "ipv6-only");
+    assertThat(map.reach().unreached()).isEmpty();
+  }
+
+  @Test
+  void variesTheUserOfTheOutputHook() {
+    Rules rules =
+        Rules.of(
+            "table inet t { chain o { type filter hook output priority 0; policy drop; oif != lo skuid 0 tcp dport 53 accept; }; }");
+
+    assertThat(opened(map(rules))).containsExactly("firewall user 0 > other0 tcp 53");
+  }
+
+  @Test
+  void noProbeSpendsAnotherOnesLimitOrFillsItsSet() {
+    Rules rules =
+        Rules.of(
+            """
+            table ip t {
+              set seen { type ipv4_addr; flags dynamic; }
+              chain once { limit rate 1/day burst 1 packets accept; }
+              chain input {
+                type filter hook input priority 0; policy drop
+                ip saddr @seen drop
+                tcp dport 1 add @seen { ip saddr } accept
+                tcp dport 2 jump once
+                tcp dport 3 jump once
+                tcp dport 4 jump once
+                tcp dport 5 accept
+              }
+            }
+            """);
+
+    FirewallMap map = map(rules);
+
+    assertThat(fromHosts(map))
+        .containsExactly(
+            IntStream.rangeClosed(1, 5)
+                .mapToObj(port -> "other0 > firewall tcp " + port)
+                .toArray(String[]::new));
+    assertThat(map.reach().unvaried().keySet())
+        .extracting(Rule::chain)
+        .containsExactlyInAnyOrder("once", "input");
+  }
+
+  @Test
+  void noProbeIsTakenForAnotherOnesAnswer() {
+    FirewallMap map =
+        map(input("ct state established accept", "ip protocol 99 drop", "tcp dport 1 accept"));
+
+    assertThat(fromHosts(map)).containsExactly("other0 > firewall tcp 1");
+  }
+
+  @Test
+  void namesTheRuleThatShadowsAnother() {
+    FirewallMap map =
+        map(input("tcp dport 20-30 accept", "tcp dport 22 drop", "tcp dport 25-35 drop"));
+
+    assertThat(map.warnings().stream().filter(warning -> warning.kind().equals("shadowed")))
+        .singleElement()
+        .extracting(FirewallMap.Warning::message)
+        .asString()
+        .containsSubsequence("tcp dport 22 drop", "is shadowed by", "tcp dport 20-30 accept");
+  }
+
+  @Test
+  void warnsOfBlockedDiscoveryAndOfPortsOpenOnlyOverIpv6() {
+    String discovery = "icmpv6 type { nd-neighbor-solicit, nd-neighbor-advert } accept";
+
+    assertThat(map(input("meta nfproto ipv6 tcp dport 22 accept")).warnings())
+        .extracting(FirewallMap.Warning::kind)
+        .contains("ipv6-only", "neighbour-discovery");
+    assertThat(
+            map(input(
+                    "ct state established accept",
+                    discovery,
+                    "iif lo accept",
+                    "tcp dport 22 accept"))
+                .warnings())
+        .isEmpty();
+  }
+
+  @Test
+  void countsAProbeThatGotNoVerdict() {
+    Rules rules =
+        Rules.of(
+            "table ip t { chain i { type filter hook input priority 0; policy drop; tcp dport 1 meta nftrace set 0 drop; tcp dport 2 accept; }; }");
+
+    FirewallMap map = map(rules);
+
+    assertThat(map.reach().isComplete()).isFalse();
+    assertThat(fromHosts(map)).containsExactly("other0 > firewall tcp 2");
+  }
+
+  private static List<String> fromHosts(FirewallMap map) {
+    return opened(map).stream()
+        .filter(open -> !open.startsWith("firewall"))
+        .map(open -> open.replace(" and firewall", "").replace(",firewall", ""))
+        .distinct()
+        .toList();
+  }
+}
