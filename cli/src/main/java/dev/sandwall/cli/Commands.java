@@ -7,13 +7,28 @@ import org.jspecify.annotations.Nullable;
 final class Commands {
   /** Those that the help lists, in its order. */
   static final List<String> LISTED =
-      List.of("test", "shell", "nse-runner", "schema", "ruby", "serve", "doctor");
+      List.of(
+          "test",
+          "explain",
+          "map",
+          "diff",
+          "init",
+          "shell",
+          "nse-runner",
+          "schema",
+          "ruby",
+          "serve",
+          "doctor");
 
   private Commands() {}
 
   static @Nullable Object create(String name, Terminal terminal) {
     return switch (name) {
       case "test" -> new TestCommand(terminal);
+      case "explain" -> new ExplainCommand(terminal);
+      case "map" -> new MapCommand(terminal);
+      case "diff" -> new DiffCommand(terminal);
+      case "init" -> new InitCommand(terminal);
       case "shell" -> new ShellCommand(terminal);
       case "nse-runner" -> new NseRunnerCommand(terminal);
       case "schema" -> new SchemaCommand(terminal);

@@ -16,8 +16,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,10 @@ import picocli.CommandLine.Parameters;
     name = "test",
     description = "Run firewall suites against the real kernel.",
     sortOptions = false,
-    footer = {"", "Exit: 0 all held, 1 an expectation failed, 2 bad input, 3 could not measure."})
+    footer = {
+      "",
+      "Exit: 0 all held, 1 an expectation failed or coverage is too low, 2 bad input, 3 could not measure."
+    })
 final class TestCommand implements Callable<Integer> {
   enum Format {
     TEXT,
@@ -69,6 +73,8 @@ final class TestCommand implements Callable<Integer> {
   @Option(names = "--pcap", paramLabel = "DIR", description = "Write each test's traffic there.")
   private @Nullable Path pcap;
 
+  @Mixin private CoverageOptions extras = new CoverageOptions();
+
   @Option(
       names = {"-v", "--verbose"},
       description = "Also show what passed, and conntrack.")
@@ -82,15 +88,32 @@ final class TestCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    return extras.watch ? Watching.run(terminal, paths, this::runOnce) : runOnce(null);
+  }
+
+  /** A watcher is told which files the run read. */
+  private int runOnce(@Nullable Consumer<Set<Path>> watcher) throws IOException {
     var options = new RunOptions(jobs, lab.settings(), pcap);
     List<TestCase> tests = selection().of(Suites.reader(false).readAll(paths));
+    CoveredRun covered = extras.any() ? new CoveredRun(terminal, extras, tests) : null;
     var suites = new Suites(terminal);
     var reporters = new ArrayList<>(List.of(reporter(suites.output())));
     try (Writer xml = openOutputs()) {
       if (xml != null) {
         reporters.add(new JUnitXmlReporter(xml));
       }
-      return ExitCode.of(suites.run(tests, options, reporters, format == Format.TEXT));
+      if (covered == null) {
+        return ExitCode.of(suites.run(tests, options, reporters, format == Format.TEXT));
+      }
+      reporters.add(covered);
+      int exit =
+          ExitCode.of(suites.run(covered.tests(), options, reporters, format == Format.TEXT));
+      if (watcher != null) {
+        watcher.accept(covered.files());
+      }
+      // Standard output holds nothing but the JSON or TAP.
+      return covered.report(
+          exit, options, format == Format.TEXT ? terminal.out() : terminal.err(), verbose);
     }
   }
 
@@ -112,21 +135,14 @@ final class TestCommand implements Callable<Integer> {
 
   /** Before any test runs, so that a wrong path costs no run. Returns the JUnit file's writer. */
   private @Nullable Writer openOutputs() {
+    OutputFiles.check("--junit", junit);
     Path opening = pcap;
     try {
       if (opening != null) {
         Files.createDirectories(opening);
       }
       opening = junit;
-      if (opening == null) {
-        return null;
-      }
-      // "--junit *.yaml" would otherwise destroy the first suite.
-      if (opening.toString().toLowerCase(Locale.ROOT).matches(".*\\.(ya?ml|json|nft)")) {
-        throw SandwallException.badInput("--junit would overwrite " + opening, "name an .xml file");
-      }
-      Files.createDirectories(InputFiles.directoryOf(opening.toAbsolutePath()));
-      return Files.newBufferedWriter(opening);
+      return opening == null ? null : Files.newBufferedWriter(opening);
     } catch (IOException e) {
       throw SandwallException.badInput("cannot write " + opening + ": " + InputFiles.reason(e));
     }

@@ -1,0 +1,7 @@
+package dev.sandwall.cli;
+
+/** How explain, map and diff print. */
+enum AnswerFormat {
+  TEXT,
+  JSON
+}
