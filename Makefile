@@ -38,7 +38,9 @@ format:
 	$(MVN) --quiet spotless:apply
 
 install-libraries: setup
-	$(MVN) --quiet -Dmaven.test.skip --projects junit,ruby --also-make install
+	$(MVN) --quiet -Dmaven.test.skip -Ddoclint=none --projects junit,ruby --also-make package \
+	  org.apache.maven.plugins:maven-source-plugin:3.4.0:jar-no-fork \
+	  org.apache.maven.plugins:maven-javadoc-plugin:3.12.0:jar install:install
 
 # FLOOR is the optional path of a program, or its C source, that times the kernel alone: see docs/performance.md.
 bench:: build

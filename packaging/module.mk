@@ -1,4 +1,4 @@
-.PHONY: dist dist-tar dist-check install-library-docs
+.PHONY: dist dist-tar dist-check
 SCRIPTS += $(addprefix packaging/,sandwall assemble deb check try)
 
 VERSION = $(shell ./sandwall --version | cut -d' ' -f2)
@@ -18,9 +18,3 @@ dist: dist-tar
 dist-check: dist
 	@scripts/setup packaging/packages-check.txt
 	packaging/check dist/$(DIST_NAME).tar.gz dist/sandwall_$(VERSION)_*.deb
-
-install-libraries: install-library-docs
-install-library-docs: setup
-	$(MVN) --quiet -Dmaven.test.skip -Ddoclint=none --projects junit,ruby --also-make package \
-	  org.apache.maven.plugins:maven-source-plugin:3.4.0:jar-no-fork \
-	  org.apache.maven.plugins:maven-javadoc-plugin:3.12.0:jar install:install

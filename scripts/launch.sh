@@ -52,11 +52,13 @@ launch() {
   setpriv --pdeathsig KILL unshare $isolate "$@" || status=$?
   case $status in 10[0-3]) exit $((status - 100)) ;; 129 | 130 | 137 | 143) exit "$status" ;; esac
 
+  # NSE has one code for every failure.
+  [ "$command" = nse-runner ] && unmeasured=1 || unmeasured=3
   # shellcheck disable=SC2086
   if unshare $isolate true 2>/dev/null; then
     echo "sandwall: crashed, so there is no result; if a ruleset was loading, libnftables has a" \
       "fault with it: try \"nft --check -f FILE\"" >&2
-    exit 3
+    exit "$unmeasured"
   fi
   # Without namespaces only the commands that touch no network can answer.
   case $command in '' | -* | help | doctor | schema)
@@ -66,5 +68,5 @@ launch() {
     ;;
   esac
   echo "sandwall: cannot make a network namespace; \"sandwall doctor\" names the remedy" >&2
-  exit 3
+  exit "$unmeasured"
 }

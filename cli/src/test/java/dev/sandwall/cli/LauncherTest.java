@@ -86,6 +86,7 @@ class LauncherTest {
     Invocation test = launch(noNamespaces, "test", VERDICTS);
     assertThat(test.code()).isEqualTo(3);
     assertThat(test.err()).contains("sandwall doctor");
+    assertThat(launch(noNamespaces, "nse-runner", "--file", VERDICTS).code()).isEqualTo(1);
     Invocation doctor = launch(noNamespaces, "doctor");
     assertThat(doctor.code()).isEqualTo(3);
     assertThat(doctor.out()).contains("MISSING network namespaces", "user.max_net_namespaces");
