@@ -210,3 +210,41 @@ tests:
             - link: {interface: wg0, state: down}
             - run: {from: firewall, command: [curl, -sS, "http://198.51.100.1/"], expected_exit: 7}
             - run: {from: firewall, command: [dig, +tries=1, +time=1, "@2001:db8::2", example.org], expected_exit: 9}
+
+  - name: a connection passes through synproxy
+    topology:
+      <<: *both
+      sysctl: {net.netfilter.nf_conntrack_tcp_loose: 0}
+    rules: |
+      table inet t {
+        chain raw { type filter hook prerouting priority -300; iifname "wan" tcp flags syn / syn,ack notrack; }
+        chain input {
+          type filter hook input priority 0;
+          iifname "wan" tcp dport 80 ct state invalid,untracked synproxy mss 1460 wscale 7 timestamp sack-perm
+          ct state invalid drop
+        }
+      }
+    steps:
+      - connect: {from: internet, dst_port: 80, expected_result: connected}
+
+  - name: a transparent proxy's listener takes a connection to another host
+    rules: |
+      table ip t {
+        chain pre { type filter hook prerouting priority -150; iifname "lan" tcp dport 80 tproxy to :3129 meta mark set 1; }
+      }
+    steps:
+      - run: {from: firewall, command: "ip rule add fwmark 1 table 100 && ip route add local default dev lo table 100"}
+      - connect: {from: laptop, dst_ip: 192.0.2.2, expected_result: connected,
+                  expected_arrival: {host: firewall, dst_ip: 192.0.2.2}}
+
+  - name: a connection whose source port is translated
+    rules: |
+      table inet t {
+        chain post { type nat hook postrouting priority 100; oifname "wan" masquerade fully-random; }
+        chain forward { type filter hook forward priority 0; th sport 81 drop; }
+      }
+    steps:
+      - connect: {from: laptop, protocol: udp, dst_ip: "2001:db8::2", expected_result: connected,
+                  expected_arrival: {host: internet, src_ip: "2001:db8::1"}}
+      - connect: {from: laptop, protocol: icmp, dst_ip: 192.0.2.2, expected_result: connected}
+      - connect: {from: laptop, dst_ip: 192.0.2.2, dst_port: 81, expected_result: blocked}

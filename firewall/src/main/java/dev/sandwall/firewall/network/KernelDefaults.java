@@ -6,6 +6,7 @@ import dev.sandwall.linux.SyscallException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,9 @@ final class KernelDefaults {
           "disable_policy",
           "log_martians");
 
+  private static final List<String> ON =
+      List.of("send_redirects", "accept_redirects", "secure_redirects", "shared_media");
+
   private static @Nullable Map<String, String> corrections;
 
   private KernelDefaults() {}
@@ -54,17 +58,23 @@ final class KernelDefaults {
   /** Found once, since most machines need few or none and every lab would pay for all. */
   private static synchronized Map<String, String> corrections(NetNamespace fresh) {
     if (corrections == null) {
-      var found = new LinkedHashMap<String, String>();
-      for (String setting : OFF) {
-        if (!fresh.readSysctl("ipv4/conf/all/" + setting).equals("0")
-            || !fresh.readSysctl("ipv4/conf/default/" + setting).equals("0")) {
-          for (String scope : List.of("all", "default", "lo")) {
-            found.put("ipv4/conf/" + scope + "/" + setting, "0");
-          }
-        }
-      }
-      corrections = found;
+      corrections = differences(fresh);
     }
     return corrections;
+  }
+
+  /** The writes that bring a namespace's settings back to the kernel's own. */
+  static Map<String, String> differences(NetNamespace namespace) {
+    var found = new LinkedHashMap<String, String>();
+    for (String setting : Stream.concat(OFF.stream(), ON.stream()).toList()) {
+      String standard = ON.contains(setting) ? "1" : "0";
+      if (!namespace.readSysctl("ipv4/conf/all/" + setting).equals(standard)
+          || !namespace.readSysctl("ipv4/conf/default/" + setting).equals(standard)) {
+        for (String scope : List.of("all", "default", "lo")) {
+          found.put("ipv4/conf/" + scope + "/" + setting, standard);
+        }
+      }
+    }
+    return found;
   }
 }
