@@ -133,7 +133,16 @@ final class Survey {
               open.redirected() ? TRUE : routed[exit],
               turnsBack));
     }
-    return describer.hasStarts(open.region()) ? describer.pieces(open.region(), ways) : List.of();
+    if (!describer.hasStarts(open.region())) {
+      return List.of();
+    }
+    List<Describer.Piece> pieces = describer.pieces(open.region(), ways);
+    if (!pieces.isEmpty()) {
+      return pieces;
+    }
+    // A rule that opens nothing else must still be shown.
+    ways.replaceAll(way -> new Describer.Way(way.name(), way.packets(), way.destinations(), FALSE));
+    return describer.pieces(open.region(), ways);
   }
 
   private boolean bearsOut(Sample sample, Candidate candidate) {

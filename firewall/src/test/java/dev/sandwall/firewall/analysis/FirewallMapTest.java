@@ -118,6 +118,15 @@ class FirewallMapTest {
   }
 
   @Test
+  void showsARuleThatOnlyTurnsPacketsBack() {
+    Rules rules =
+        Rules.of(
+            "table ip t { chain f { type filter hook forward priority 0; policy drop; iifname a oifname a udp dport 1 accept; }; }");
+
+    assertThat(opened(map(rules))).containsExactly("a > a udp 1");
+  }
+
+  @Test
   void variesTheUserOfTheOutputHook() {
     Rules rules =
         Rules.of(
