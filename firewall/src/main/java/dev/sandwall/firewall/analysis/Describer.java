@@ -106,7 +106,7 @@ final class Describer {
       cut = cut != null ? cut : cut(region, starts);
       for (Map<Field, Integer> box : cut.boxes) {
         Region inside = going;
-        for (int values : cut.boxes.size() > 1 ? box.values() : List.<Integer>of()) {
+        for (int values : box.values()) {
           inside = inside.less(bdd.not(values));
         }
         Probe witness = witnesses.of(inside);

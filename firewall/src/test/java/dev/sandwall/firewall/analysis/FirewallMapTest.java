@@ -127,6 +127,20 @@ class FirewallMapTest {
   }
 
   @Test
+  void aRowIsNotBorneOutByAPacketOutsideIt() {
+    // Only untracked packets leave by wan untranslated, and they start no flow.
+    Rules rules =
+        Rules.of(
+            "table ip t { chain p { type nat hook postrouting priority 100; oifname wan masquerade; }; }");
+
+    assertThat(
+            map(rules).openings().stream()
+                .filter(open -> !open.traffic().v6() && open.traffic().to().equals("wan")))
+        .extracting(FirewallMap.Opening::translation)
+        .containsOnly("masquerade");
+  }
+
+  @Test
   void variesTheUserOfTheOutputHook() {
     Rules rules =
         Rules.of(
