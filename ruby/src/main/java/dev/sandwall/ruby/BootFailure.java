@@ -1,17 +1,34 @@
 package dev.sandwall.ruby;
 
-/** Finds the remedy for what bubblewrap or the prelude said as a guest failed to start. */
+import java.util.Objects;
+
+/**
+ * Finds the remedy for what bubblewrap, the prelude or the kernel said as a guest failed to start.
+ */
 final class BootFailure {
   private BootFailure() {}
 
   static SandboxException explain(String lastWords) {
-    String cause = lastWords.lines().findFirst().orElse("it ended without a word");
+    String cause =
+        lastWords.lines().map(String::strip).findFirst().orElse("it ended without a word");
     return new SandboxException("the jail did not start: " + cause, remedy(cause));
+  }
+
+  static SandboxException explain(Exception failure) {
+    return failure instanceof SandboxException known
+        ? known
+        : explain(Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
   }
 
   private static String remedy(String cause) {
     if (cause.contains("host's root")) {
       return "run as plain root or as an ordinary user, not as root under unshare -r";
+    }
+    if (cause.contains("Too many open files")) {
+      return "raise the limit on descriptors, with ulimit -n or LimitNOFILE";
+    }
+    if (cause.contains("(ENOSPC)")) {
+      return "raise user.max_*_namespaces with sysctl: each guest takes one of every kind";
     }
     if (cause.contains("source path") || cause.contains("execvp")) {
       return "Ruby must be installed where an unprivileged user can read it, such as /usr or /opt";

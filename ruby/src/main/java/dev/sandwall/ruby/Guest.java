@@ -59,12 +59,12 @@ final class Guest implements AutoCloseable {
       awaitReady();
       process = new ProcessRef(reports.pid());
       cleanUp.push(this::end);
-      bootFootprint = Footprint.of(process.pid());
+      bootFootprint = ProcessStatus.of(process.pid()).footprint();
       bootCpuTime = ProcessRef.cpuTime(process.pid());
       bubblewrapCpuTime = ProcessRef.cpuTime(bubblewrap.pid());
     } catch (RuntimeException e) {
       close();
-      throw e;
+      throw BootFailure.explain(e);
     }
   }
 

@@ -30,6 +30,7 @@ final class Interpreter {
           "backtrace",
           "refusals",
           "wrappers",
+          "disguise",
           "libraries",
           "watchdog",
           "script",
@@ -120,7 +121,7 @@ final class Interpreter {
         return answer.readNBytes(Request.MAX_SOURCE_BYTES);
       }
     } catch (IOException e) {
-      throw new SandboxException("cannot run " + ruby + ": " + e.getMessage(), REMEDY);
+      throw BootFailure.explain(e);
     }
   }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sandwall.linux.Descriptor;
 import dev.sandwall.linux.MissingLibraryException;
+import dev.sandwall.linux.SyscallException;
 import dev.sandwall.linux.child.Child;
 import dev.sandwall.linux.seccomp.SeccompFilter;
 import java.io.FileInputStream;
@@ -56,6 +57,8 @@ final class Jail {
       throw new SandboxException(String.valueOf(e.getMessage()), "install the package libseccomp2");
     } catch (CompletionException e) {
       throw e.getCause() instanceof SandboxException cause ? cause : e;
+    } catch (IOException | UncheckedIOException | SyscallException e) {
+      throw BootFailure.explain(e);
     }
   }
 
@@ -87,7 +90,7 @@ final class Jail {
 
   // Root of a user namespace that maps nobody else is an ordinary user outside it. The prelude
   // proves that, and refuses to go on if not.
-  private void leaveRoot() {
+  private void leaveRoot() throws IOException {
     if (read("/proc/self/status").lines().anyMatch(line -> line.matches("Uid:(\t\\d+)?\t0\t.*"))
         && read("/proc/self/uid_map").lines().anyMatch(Jail::mapsNobody)) {
       // This clears the other groups too, and starts faster than setpriv.
@@ -141,11 +144,9 @@ final class Jail {
     Collections.addAll(command, arguments);
   }
 
-  private static String read(String path) {
+  private static String read(String path) throws IOException {
     try (var file = new FileInputStream(path)) {
       return new String(file.readAllBytes(), ISO_8859_1);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

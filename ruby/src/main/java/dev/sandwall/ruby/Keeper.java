@@ -84,8 +84,9 @@ final class Keeper {
       }
       result = new Supervisor(guest, run).supervise(clock);
     } catch (RuntimeException e) {
-      String message = Objects.requireNonNullElse(e.getMessage(), e.toString());
-      result = Result.withoutRunning(Status.SANDBOX_FAILURE, message);
+      result =
+          Result.withoutRunning(
+              Status.SANDBOX_FAILURE, Objects.requireNonNullElse(e.getMessage(), e.toString()));
     } finally {
       try {
         closeGuest();

@@ -1,6 +1,7 @@
 package dev.sandwall.ruby;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 
@@ -28,6 +29,10 @@ public record Limits(
 
   public static final Limits DEFAULT =
       new Limits(Duration.ofSeconds(5), 512 * MIB, 2_000_000, 16, MIB, 16 * MIB, Level.STANDARD);
+
+  /** The limits as flags and suites name them. */
+  public static final List<String> NAMES =
+      List.of("time", "memory", "objects", "threads", "output", "disk", "level");
 
   public Limits {
     Objects.requireNonNull(level, "level");
@@ -71,6 +76,20 @@ public record Limits(
 
   public Limits withLevel(Level level) {
     return new Limits(time, memoryBytes, objects, threads, outputBytes, diskBytes, level);
+  }
+
+  /** Sets one of the {@link #NAMES} from text, as in {@code with("memory", "64M")}. */
+  public Limits with(String name, String value) {
+    return switch (name) {
+      case "time" -> withTime(Quantities.parseTime(value));
+      case "memory" -> withMemoryBytes(Quantities.parseSize(value));
+      case "objects" -> withObjects(Quantities.parseCount(value));
+      case "threads" -> withThreads(Math.clamp(Quantities.parseCount(value), 0, Integer.MAX_VALUE));
+      case "output" -> withOutputBytes(Quantities.parseSize(value));
+      case "disk" -> withDiskBytes(Quantities.parseSize(value));
+      case "level" -> withLevel(Level.parse(value));
+      default -> throw new IllegalArgumentException("there is no limit named " + name);
+    };
   }
 
   /** The tighter of the two, limit by limit. */

@@ -29,7 +29,7 @@ final class Meter {
    * tables nor the use of address space that the interpreter reserved at its start.
    */
   boolean sampleMemory() {
-    Footprint now = Footprint.of(guest.process().pid());
+    Footprint now = ProcessStatus.of(guest.process().pid()).footprint();
     peakResident = Math.max(peakResident, now.peakResident());
     return now.owned() - guest.bootFootprint().owned() <= memoryLimit;
   }

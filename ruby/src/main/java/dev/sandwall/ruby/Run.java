@@ -2,18 +2,24 @@ package dev.sandwall.ruby;
 
 import dev.sandwall.linux.child.ProcessRef;
 import java.io.OutputStream;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** A script on its way. Every method is safe from any thread. */
 public final class Run {
+  private static final int LAST_SIGNAL = 64;
+  // 0, and from signal(7) those that by default are ignored, or stop or continue a process.
+  private static final Set<Integer> HARMLESS_SIGNALS = Set.of(0, 17, 18, 19, 20, 21, 22, 23, 28);
+
   private final Request request;
   private final OutputListener listener;
   private final Input input;
   private final CompletableFuture<Result> result = new CompletableFuture<>();
 
   private @Nullable Status stopReason;
+  private int fatalSignal;
   private @Nullable ProcessRef process;
   private volatile @Nullable Meter meter;
 
@@ -32,17 +38,37 @@ public final class Run {
     return input;
   }
 
+  /** Sends the end of the file, as closing {@link #stdin} does. */
+  public void endInput() {
+    input.close();
+  }
+
   /** Kills the script, unless it has ended. Does not wait. */
   public void cancel() {
     stop(Status.CANCELLED);
   }
 
   /**
-   * Sends the script a signal, by its number. One that Ruby does not handle has no effect, but for
-   * SIGKILL and SIGSTOP. False if the script has not started yet, or has ended.
+   * Sends the script a signal, by its number. False if the script has not started yet or has ended,
+   * or if there is no such signal.
    */
   public synchronized boolean signal(int number) {
-    return process != null && meter != null && meter.hasStarted() && process.signal(number);
+    if (process == null
+        || meter == null
+        || !meter.hasStarted()
+        || number < 0
+        || number > LAST_SIGNAL) {
+      return false;
+    }
+    if (HARMLESS_SIGNALS.contains(number) || ProcessStatus.of(process.pid()).handles(number)) {
+      return process.signal(number);
+    }
+    // The kernel spares the first process of a pid namespace what any other would die of.
+    boolean killed = process.kill();
+    if (killed && fatalSignal == 0) {
+      fatalSignal = number;
+    }
+    return killed;
   }
 
   /** The usage so far. Memory, objects and threads are about a tenth of a second old. */
@@ -103,6 +129,12 @@ public final class Run {
 
   synchronized @Nullable Status stopReason() {
     return stopReason;
+  }
+
+  /** The guest's exit code, with the signal that a kill stood in for. */
+  synchronized int exitCode(int observed) {
+    boolean stoodIn = observed == Verdict.KILLED && stopReason == null && fatalSignal != 0;
+    return stoodIn ? 128 + fatalSignal : observed;
   }
 
   void finish(Result outcome) {

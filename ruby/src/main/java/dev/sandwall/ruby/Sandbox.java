@@ -36,7 +36,7 @@ public final class Sandbox implements AutoCloseable {
   /** Runs a script to its end, with the request's stdin and no more. */
   public Result run(Request request) {
     var run = new Run(request, OutputListener.NONE);
-    run.input().close();
+    run.endInput();
     pool.assign(run);
     return run.await();
   }

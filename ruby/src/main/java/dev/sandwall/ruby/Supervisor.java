@@ -59,7 +59,7 @@ final class Supervisor {
       }
       deliver(true);
       return new Verdict(limits, run.stopReason(), truncated, guest.reports().ending())
-          .result(exit.code(), output, usage);
+          .result(run.exitCode(exit.code()), output, usage);
     }
   }
 

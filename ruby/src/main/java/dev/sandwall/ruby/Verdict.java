@@ -15,7 +15,7 @@ record Verdict(
     Limits limits, @Nullable Status stopReason, boolean truncated, Reports.@Nullable Ending claim) {
   static final String CANCELLED = "the run was cancelled";
 
-  private static final int KILLED = 128 + 9;
+  static final int KILLED = 128 + 9;
   // Out of memory where they cannot raise, Ruby and GMP say this. A crash report may follow.
   private static final List<String> DYING_WORDS =
       List.of("[FATAL] failed to allocate memory", ": NoMemoryError\n", "GNU MP: Cannot ");

@@ -67,6 +67,16 @@ class FreedomTest {
         .isEqualTo(Status.OBJECT_LIMIT);
   }
 
+  @Test
+  void aFileThatIsBeingRequiredSeesOnlyTheScriptsFrames() {
+    byte[] library = "puts caller, caller_locations.map(&:path).uniq".getBytes(UTF_8);
+
+    Result result = Jails.GUARDED.run(Jails.script("\nrequire './a'").withFile("a.rb", library));
+
+    assertThat(output(result))
+        .matches("main.rb:2:in .(Kernel#)?require'\nmain.rb:2:in .<main>'\nmain.rb\n");
+  }
+
   private Stream<DynamicTest> programs(String name, int atLeast, boolean succeed)
       throws IOException {
     try (var file = FreedomTest.class.getResourceAsStream(name)) {

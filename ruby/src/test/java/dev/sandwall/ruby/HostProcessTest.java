@@ -43,7 +43,7 @@ class HostProcessTest {
     List<String> wrapper = unprivileged("unshare", "--map-root-user", "sh", "-c", deny, "sh");
 
     assertThat(outputOf(wrapper, "once"))
-        .contains("\"sandbox_failure\",\"exit_code\":125", "allow unprivileged user namespaces");
+        .contains("\"sandbox_failure\",\"exit_code\":125", "raise user.max_*_namespaces");
   }
 
   @Test

@@ -144,6 +144,35 @@ class KernelTest {
   }
 
   @Test
+  void pageTablesCountAfterTheFirstThreadHasEnded() {
+    // Fiddle lets go of the interpreter's lock, so the second thread goes on.
+    String code =
+        """
+        require "rubygems"
+        require "fiddle"
+        Thread.new do
+          sleep 0.1
+          print :alone
+          4000.times { |i| syscall(%d, syscall(%d, (1 << 40) + (i << 30), 4096, 3, 0x100022, -1, 0), 1, 0) }
+          sleep
+        end
+        Fiddle::Function.new(Fiddle::Handle::DEFAULT["syscall"], [Fiddle::TYPE_LONG] * 2, 0).call(%d, 0)
+        """
+            .formatted(
+                SeccompFilter.number("getrandom"),
+                SeccompFilter.number("mmap"),
+                SeccompFilter.number("exit"));
+
+    Result result =
+        KERNEL_ONLY.run(
+            Request.of(code)
+                .withLimits(PATIENT.withMemoryBytes(24 << 20).withTime(Duration.ofSeconds(30))));
+
+    assertThat(result.status()).as("%s", result).isEqualTo(Status.MEMORY_LIMIT);
+    assertThat(result.stdout()).isEqualTo("alone");
+  }
+
+  @Test
   void boundsDescriptors() {
     String code =
         "held = []; begin; 500.times { held << File.open(__FILE__) }; rescue Errno::EMFILE; end\n"

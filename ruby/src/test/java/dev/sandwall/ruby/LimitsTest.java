@@ -4,9 +4,13 @@ import static dev.sandwall.ruby.Jails.PATIENT;
 import static dev.sandwall.ruby.Jails.output;
 import static dev.sandwall.ruby.Jails.run;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sandwall.ruby.Jails.Dialogue;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -187,6 +191,61 @@ class LimitsTest {
     assertThat(output(run(code))).isEqualTo("true\n1\n1\nno\nno\n1\n");
     assertThat(output(run(code, PATIENT.withLevel(Level.STRICT))))
         .isEqualTo("true\n" + "no\n".repeat(5));
+  }
+
+  @Test
+  void theMemoryLimitIsExactToWithinThePreludesRoom() {
+    assertThat(output(run("'x' * (64 << 20)", SMALL_MEMORY))).isEmpty();
+    assertThat(run("'x' * (68 << 20)", SMALL_MEMORY).status()).isEqualTo(Status.MEMORY_LIMIT);
+  }
+
+  @Test
+  void theDefaultObjectLimitIsExactToWithinAFewThousand() {
+    String hold = "$held = Array.new(%d) { Object.new }";
+    assertThat(output(run(hold.formatted(1_999_000)))).isEmpty();
+    assertThat(run(hold.formatted(2_010_000)).status()).isEqualTo(Status.OBJECT_LIMIT);
+  }
+
+  @Test
+  void descriptorsStopAt128() {
+    String code =
+        "a = []; begin; loop { a << File.new('/dev/null') }; rescue Errno::EMFILE; p a.last.fileno; end";
+    assertThat(output(run(code))).isEqualTo("127\n");
+  }
+
+  @Test
+  void theHighestAndLowestLimitsRunAScript() {
+    var highest =
+        new Limits(
+            Duration.ofHours(24), 1L << 40, 1L << 40, 4096, 256 * MIB, 1L << 40, Level.STANDARD);
+    Limits lowest = PATIENT.withMemoryBytes(MIB).withThreads(1).withOutputBytes(0).withDiskBytes(0);
+
+    assertThat(output(run("p 1", highest))).isEqualTo("1\n");
+    assertThat(output(run("1", lowest))).isEmpty();
+  }
+
+  @Test
+  void theLargestRequestRuns() {
+    String code =
+        "p Dir.children('.').size, ARGV.size, ARGV.sum(&:size), $0.size, File.size($0)\n#";
+    var arguments = new ArrayList<>(Collections.nCopies(9_999, ""));
+    arguments.add("x".repeat(1 << 20));
+    int size = Request.MAX_SOURCE_BYTES - 1000;
+    Request request =
+        Jails.script(code + "x".repeat(size - code.length()))
+            .withName("n".repeat(255))
+            .withArgs(arguments);
+    for (int i = 0; i < 1000; i++) {
+      request = request.withFile("f" + i, new byte[1]);
+    }
+    Request full = request;
+
+    assertThat(output(Jails.GUARDED.run(full)))
+        .isEqualTo("1001\n10000\n1048576\n255\n" + size + "\n");
+    assertThatThrownBy(() -> full.withFile("more", new byte[0])).hasMessageContaining("1000 files");
+    assertThatThrownBy(() -> full.withName("n".repeat(256))).hasMessageContaining("255 bytes");
+    assertThatThrownBy(() -> full.withArgs(List.of("x", arguments.getLast())))
+        .hasMessageContaining("1,048,576 characters");
   }
 
   private static void bothHold(String code, Limits limits) throws Exception {

@@ -8,6 +8,7 @@ import java.util.Collections;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RequestTest {
@@ -54,6 +55,24 @@ class RequestTest {
     var low = new Limits(Duration.ofSeconds(1), 1 << 20, 1, 1, 1, 1, Level.STRICT);
     assertThat(Limits.DEFAULT.atMost(low)).isEqualTo(low);
     assertThat(low.atMost(Limits.DEFAULT)).isEqualTo(low);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "time, 1ms, 0ms",
+    "time, 24h, 86400001ms",
+    "memory, 1M, 1048575",
+    "memory, 1T, 1099511627777",
+    "objects, 1099511627776, 1099511627777",
+    "threads, 4096, 4097",
+    "output, 256M, 268435457",
+    "disk, 1T, 1099511627777",
+    "level, Strict, lax"
+  })
+  void aLimitIsReadFromTextUpToItsBound(String name, String last, String past) {
+    assertThat(Limits.DEFAULT.with(name, last)).isNotEqualTo(Limits.DEFAULT);
+    refuses(() -> Limits.DEFAULT.with(name, past), "must be");
+    refuses(() -> Limits.DEFAULT.with(name + "s", last), "no limit named");
   }
 
   private static void refuses(ThrowingCallable call, String reason) {

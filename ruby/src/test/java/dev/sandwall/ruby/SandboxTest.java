@@ -24,6 +24,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The Java API. */
 class SandboxTest {
@@ -273,5 +275,64 @@ class SandboxTest {
               assertThat(e.problem()).contains("is ruby 2.7.0");
               assertThat(e.toResult().exitCode()).isEqualTo(125);
             });
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', 15, 143",
+    "'', 24, 152",
+    "'', 9, 137",
+    "'trap(:TERM, :SYSTEM_DEFAULT)', 15, 143"
+  })
+  void aSignalThatIsNotTrappedEndsTheScriptAsItWouldAnyProcess(
+      String first, int signal, int exitCode) throws Exception {
+    try (var talk = new Dialogue(first + "\nputs :up; sleep")) {
+      assertThat(talk.hear()).isEqualTo("up");
+      assertThat(talk.run.signal(signal)).isTrue();
+      assertThat(talk.run.await().status()).isEqualTo(Status.ERROR);
+      assertThat(talk.run.await().exitCode()).isEqualTo(exitCode);
+    }
+  }
+
+  @Test
+  void anIgnoredOrHarmlessSignalLeavesTheScriptAlone() throws Exception {
+    try (var talk = new Dialogue("trap('XCPU', 'IGNORE'); puts :up; puts gets")) {
+      assertThat(talk.hear()).isEqualTo("up");
+      assertThat(List.of(24, 28, 18)).allMatch(talk.run::signal);
+      assertThat(List.of(-1, 65)).noneMatch(talk.run::signal);
+      talk.say("alive");
+      assertThat(talk.hear()).isEqualTo("alive");
+    }
+  }
+
+  @Test
+  void aSignalWhileTheScriptIsCompiledEndsItAsWell() {
+    Run run =
+        GUARDED.start(script("a = [1, 2].sum\n".repeat(50_000) + "sleep"), OutputListener.NONE);
+
+    Guests.await(() -> run.signal(15));
+
+    assertThat(run.await().exitCode()).isEqualTo(143);
+    assertThat(run.await().stderr()).isEmpty();
+  }
+
+  @Test
+  void anInterruptedCloseStillKills() throws Exception {
+    Sandbox sandbox = Jails.builder().build();
+    try (var talk = new Dialogue(sandbox, script("puts :up; sleep"))) {
+      assertThat(talk.hear()).isEqualTo("up");
+      Thread.currentThread().interrupt();
+      sandbox.close();
+      assertThat(Thread.interrupted()).isTrue();
+      assertThat(talk.run.await().status()).isEqualTo(Status.CANCELLED);
+    }
+  }
+
+  @Test
+  void aPoolThatCannotBeIsRefused() {
+    assertThatThrownBy(() -> Sandbox.builder().pool(1025))
+        .hasMessageContaining("between 0 and 1024");
+    assertThatThrownBy(() -> Sandbox.builder().pool(1).shareCallersNetwork().build())
+        .hasMessageContaining("started ahead");
   }
 }

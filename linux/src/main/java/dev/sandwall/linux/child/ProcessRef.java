@@ -48,9 +48,9 @@ public final class ProcessRef implements AutoCloseable {
     return pid;
   }
 
-  /** Sends SIGKILL, from any thread. Does nothing once the process has ended or this is closed. */
-  public void kill() {
-    signal(SIGKILL);
+  /** Sends SIGKILL, from any thread. False once the process has ended or this is closed. */
+  public boolean kill() {
+    return signal(SIGKILL);
   }
 
   /** False if the process has ended, this is closed, or there is no such signal. */

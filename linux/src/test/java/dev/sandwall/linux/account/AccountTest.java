@@ -2,11 +2,14 @@ package dev.sandwall.linux.account;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
-/** Becoming an account cannot be undone, so the tests of {@code serve} try it in a process. */
+/** Becoming another account cannot be undone, so the tests of {@code serve} try it in a process. */
 class AccountTest {
   @Test
   void looksUsersUpAsIdDoes() throws IOException {
@@ -28,6 +31,16 @@ class AccountTest {
   @Test
   void knowsWhetherItIsRoot() throws IOException {
     assertThat(Account.processIsRoot()).isEqualTo(id("-u", "--") == 0);
+  }
+
+  @Test
+  void becomingRootIsNeverTakenForLeavingIt() throws IOException {
+    boolean mayChangeGroups =
+        Account.processIsRoot()
+            && Files.readString(Path.of("/proc/self/setgroups")).startsWith("allow");
+
+    assertThatThrownBy(new Account(0, 0)::become)
+        .hasMessageContaining(mayChangeGroups ? "could become root again" : "setgroups");
   }
 
   private static int id(String option, String user) throws IOException {

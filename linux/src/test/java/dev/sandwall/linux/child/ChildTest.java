@@ -9,6 +9,7 @@ import dev.sandwall.linux.Memory;
 import dev.sandwall.linux.SyscallException;
 import java.io.FileInputStream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -101,6 +102,25 @@ class ChildTest {
 
     input.reader().close();
     assertThat(input.offer(new byte[1])).isEqualTo(Pipe.BROKEN);
+  }
+
+  @Test
+  void aLowDescriptorIsNotOverwrittenOnItsWay() throws IOException {
+    // Not to be closed: it is this JVM's own.
+    var ownStderr = new Descriptor(2);
+    List<Descriptor> descriptors =
+        List.of(input.reader(), output.writer(), output.writer(), ownStderr);
+
+    try (var _ = Child.start(List.of("/bin/readlink", "/proc/self/fd/3"), descriptors)) {
+      output.writer().close();
+      assertThat(readAll()).isEqualTo(Files.readSymbolicLink(ownStderr.path()) + "\n");
+    }
+  }
+
+  @Test
+  void anOfferToAClosedEndIsAFault() {
+    input.writer().close();
+    assertThatThrownBy(() -> input.offer(new byte[1])).isInstanceOf(SyscallException.class);
   }
 
   private Child start(String... command) {

@@ -13,6 +13,8 @@ module Sandwall
         program = Script.compile(request)
         watch(request) if GUARDED
         program
+      rescue SignalException => e
+        Script.die_by_signal(e)
       end
 
       private
@@ -30,7 +32,7 @@ module Sandwall
         Libraries.install
         Refusals.install(NETWORKED)
         Wrappers.count_threads
-        Wrappers.hide_from_tracing
+        Disguise.install
         Wrappers.end_on_exhausted_memory
       end
 

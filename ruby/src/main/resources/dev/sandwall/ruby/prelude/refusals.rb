@@ -20,7 +20,7 @@ module Sandwall
       end
 
       def refuse(call, reason)
-        locations = caller_locations(2).reject { |location| location.path == Backtrace::OURS }
+        locations = __sandwall_locations(2).reject { |location| location.path == Backtrace::OURS }
         place = Backtrace.script_location(locations)&.then { |at| " (#{at.path}:#{at.lineno})" }
         raise SecurityError, "#{call}#{PHRASE}#{reason}#{place}", locations.map(&:to_s)
       end

@@ -34,6 +34,13 @@ module Sandwall
         die_by_signal(error) if error.is_a?(SignalException)
       end
 
+      # Ruby would raise the signal again, which the first process of a pid namespace ignores.
+      def die_by_signal(error)
+        silent = error.instance_of?(SignalException)
+        $stderr.write(error.full_message(highlight: false)) unless silent
+        Pristine::EXIT.call(128 + error.signo)
+      end
+
       private
 
       def reject(error)
@@ -84,13 +91,6 @@ module Sandwall
         place.b << error.message.b[/.*/n] << " (#{error.class})".b
       rescue StandardError
         ""
-      end
-
-      # Ruby would raise the signal again, which the first process of a pid namespace ignores.
-      def die_by_signal(error)
-        silent = error.instance_of?(SignalException)
-        $stderr.write(error.full_message(highlight: false)) unless silent
-        Pristine::EXIT.call(128 + error.signo)
       end
     end
   end

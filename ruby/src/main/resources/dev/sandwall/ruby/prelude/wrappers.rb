@@ -51,36 +51,7 @@ module Sandwall
         end
       end
 
-      # A script that traces itself sees only itself.
-      def hide_from_tracing
-        TracePoint.singleton_class.class_eval do
-          private alias_method(:__sandwall_new, :new)
-          def new(*events, &handler)
-            return __sandwall_new(*events) unless handler
-
-            __sandwall_new(*events) { |event| handler.call(event) if Wrappers.traced?(event.path) }
-          end
-
-          def trace(...) = new(...).tap(&:enable)
-        end
-        wrap_trace_function
-      end
-
-      def traced?(path) = path != Backtrace::OURS && !Watchdog.at_work?
-
       private
-
-      def wrap_trace_function
-        Kernel.module_eval do
-          alias_method :__sandwall_set_trace_func, :set_trace_func
-          def set_trace_func(handler)
-            filter = proc { |*event| handler.call(*event) if Wrappers.traced?(event[1]) }
-            __sandwall_set_trace_func(handler.is_a?(Proc) ? filter : handler)
-            handler
-          end
-          module_function :set_trace_func, :__sandwall_set_trace_func
-        end
-      end
 
       def wrap_open
         Kernel.module_eval do
