@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { expect, test } from "@playwright/test";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { Ajv2020 } from "ajv/dist/2020.js";
@@ -15,6 +16,19 @@ test("the published piston-client runs a script with only its URL changed", asyn
   });
 
   expect(result).toMatchObject({ language: "ruby", run: { stdout: "HELLO\nab\n", code: 0 } });
+});
+
+test("the manual's example runs", async ({ baseURL }) => {
+  const manual = await readFile(new URL("../../../../docs/playground.md", import.meta.url), "utf8");
+  const example = /```js\n(.*?)```/s.exec(manual)?.[1] ?? "";
+  // Without a server of ours, the client would call a public one.
+  expect(example).toContain('server: "http://localhost:2000"');
+  if (!baseURL) throw new Error("run these tests through BrowserTest.java");
+  const body = example.replace("http://localhost:2000", baseURL);
+
+  const run = new Function("piston", `return (async () => { ${body}; return result; })()`);
+
+  expect(await run(piston)).toMatchObject({ run: { stdout: "1\n" } });
 });
 
 test("openapi.json is valid, and the server answers as it says", async ({ request }) => {

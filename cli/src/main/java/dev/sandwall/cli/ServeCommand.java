@@ -26,9 +26,6 @@ import picocli.CommandLine.Option;
     abbreviateSynopsis = true,
     sortOptions = false)
 final class ServeCommand implements Callable<Integer> {
-  private static final int BAD_USAGE = 2;
-  private static final int CANNOT_SERVE = 3;
-
   private final Terminal terminal;
   private final Function<String, Runnable> leavingRoot;
 
@@ -42,11 +39,7 @@ final class ServeCommand implements Callable<Integer> {
 
   @Mixin private RubyLimitOptions limits = new RubyLimitOptions();
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin HelpOption help = new HelpOption();
 
   ServeCommand(Terminal terminal) {
     this(terminal, ServePrivileges::leavingRoot);
@@ -62,18 +55,18 @@ final class ServeCommand implements Callable<Integer> {
   public Integer call() {
     try {
       serve(options.access(), options.capacity(limits.limits()));
-      return 0;
+      return ExitCode.OK;
     } catch (IllegalArgumentException e) {
-      return fail(BAD_USAGE, e.getMessage());
+      return fail(ExitCode.BAD_INPUT, e.getMessage());
     } catch (UnknownHostException e) {
-      return fail(BAD_USAGE, "--host is no address or known name: " + e.getMessage());
+      return fail(ExitCode.BAD_INPUT, "--host is no address or known name: " + e.getMessage());
     } catch (IOException e) {
       return fail(
-          CANNOT_SERVE,
+          ExitCode.NOT_MEASURED,
           "cannot listen on %s: %s; choose another --port or --host"
               .formatted(options.address(), e.getMessage()));
     } catch (IllegalStateException | SandboxException e) {
-      return fail(CANNOT_SERVE, e.getMessage());
+      return fail(ExitCode.NOT_MEASURED, e.getMessage());
     }
   }
 

@@ -72,8 +72,11 @@ final class ServeOptions {
       description = "How long each may wait (30s).")
   private Duration queueTime = Duration.ofSeconds(30);
 
-  @Option(names = "--connections", paramLabel = "N", description = "Open connections (1024).")
-  private int connections = 1024;
+  @Option(
+      names = "--connections",
+      paramLabel = "N",
+      description = "Open connections (1024, if descriptors allow).")
+  private @Nullable Integer connections;
 
   @Option(
       names = "--body",
@@ -102,7 +105,9 @@ final class ServeOptions {
 
   Capacity capacity(Limits limits) {
     int count = runners == null ? Capacity.defaultRunners(limits) : runners;
-    return new Capacity(count, queue, queueTime, connections, bodyBytes, inputWait);
+    int open =
+        connections == null ? Math.min(1024, Capacity.connectionsThatFit(count)) : connections;
+    return new Capacity(count, queue, queueTime, open, bodyBytes, inputWait);
   }
 
   String address() {

@@ -30,13 +30,13 @@ final class ServePrivileges {
       throw new IllegalArgumentException(
           "--user: the playground never serves as root or in its group; name another user");
     }
-    return () -> become(account, user);
+    return () -> leave(account::become, user, Path.of(System.getProperty("java.home")));
   }
 
-  private static void become(Account account, String user) {
+  static void leave(Runnable become, String user, Path javaHome) {
     holdJarsOpen();
     try {
-      account.become();
+      become.run();
     } catch (SyscallException e) {
       throw new IllegalStateException(
           "cannot become %s (%s), and will not serve as root; start as an ordinary user"
@@ -44,7 +44,6 @@ final class ServePrivileges {
           e);
     }
     // The JVM loads parts of itself as it goes.
-    Path javaHome = Path.of(System.getProperty("java.home"));
     if (!Files.isReadable(javaHome.resolve("lib/modules"))) {
       throw new IllegalStateException(
           "%s cannot read the JDK in %s; install one for all users and set JAVA_HOME"

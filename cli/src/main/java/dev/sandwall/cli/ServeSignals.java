@@ -7,6 +7,7 @@ import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 
 /**
@@ -22,20 +23,9 @@ final class ServeSignals implements AutoCloseable {
   private final Map<String, Object> formerHandlers = new HashMap<>();
 
   ServeSignals() {
-    try {
-      var run =
-          MethodHandles.publicLookup()
-              .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
-              .bindTo((Runnable) this::receive);
-      Object handler =
-          MethodHandleProxies.asInterfaceInstance(
-              Class.forName("sun.misc.SignalHandler"),
-              MethodHandles.dropArguments(run, 0, Object.class));
-      for (String name : List.of("TERM", "INT")) {
-        formerHandlers.put(name, handle(name, handler));
-      }
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("this JDK cannot catch signals", e);
+    Object handler = reflecting(this::newHandler);
+    for (String name : List.of("TERM", "INT")) {
+      formerHandlers.put(name, reflecting(() -> handle(name, handler)));
     }
   }
 
@@ -50,13 +40,7 @@ final class ServeSignals implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      for (var former : formerHandlers.entrySet()) {
-        handle(former.getKey(), former.getValue());
-      }
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("this JDK cannot catch signals", e);
-    }
+    formerHandlers.forEach((name, former) -> reflecting(() -> handle(name, former)));
   }
 
   private synchronized void receive() {
@@ -64,6 +48,23 @@ final class ServeSignals implements AutoCloseable {
       owner.interrupt();
     }
     received.countDown();
+  }
+
+  private Object newHandler() throws ReflectiveOperationException {
+    var run =
+        MethodHandles.publicLookup()
+            .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+            .bindTo((Runnable) this::receive);
+    return MethodHandleProxies.asInterfaceInstance(
+        Class.forName("sun.misc.SignalHandler"), MethodHandles.dropArguments(run, 0, Object.class));
+  }
+
+  private static Object reflecting(Callable<Object> call) {
+    try {
+      return call.call();
+    } catch (Exception e) {
+      throw new LinkageError("this JDK cannot catch signals", e);
+    }
   }
 
   /** Returns the handler that was there. */

@@ -3,8 +3,11 @@ package dev.sandwall.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.sandwall.linux.Errno;
+import dev.sandwall.linux.SyscallException;
 import dev.sandwall.linux.account.Account;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
@@ -18,6 +21,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -116,5 +120,62 @@ class ServeCommandTest {
                 .map(flag -> flag.group()))
         .isNotEmpty()
         .isSubsetOf(serve.getCommandSpec().optionsMap().keySet());
+  }
+
+  @Test
+  void aMalformedQuantityNamesItsFlag() {
+    Invocation run = Invocation.of("serve", "--queue-time=5");
+
+    assertThat(run.code()).isEqualTo(2);
+    assertThat(run.err()).contains("--queue-time", "'5' is not a time");
+  }
+
+  @Test
+  void theFirstSignalEndsTheWaitAndTheSecondInterrupts() throws Exception {
+    var sigterm = new ProcessBuilder("sh", "-c", "kill -TERM " + ProcessHandle.current().pid());
+    try (var signals = new ServeSignals()) {
+      sigterm.start();
+      signals.await();
+      assertThat(Thread.interrupted()).isFalse();
+
+      sigterm.start();
+      assertThatThrownBy(() -> Thread.sleep(Duration.ofMinutes(1)))
+          .isInstanceOf(InterruptedException.class);
+    }
+  }
+
+  @Test
+  void leavingRootFailsIfTheKernelRefusesOrTheJdkIsOutOfReach(@TempDir Path noJdk) {
+    Path jdk = Path.of(System.getProperty("java.home"));
+    Runnable refused =
+        () -> {
+          throw new SyscallException("setgroups", Errno.EPERM);
+        };
+
+    ServePrivileges.leave(() -> {}, "ada", jdk);
+    assertThatThrownBy(() -> ServePrivileges.leave(refused, "ada", jdk))
+        .hasMessageContainingAll("cannot become ada (setgroups: ", "will not serve as root");
+    assertThatThrownBy(() -> ServePrivileges.leave(() -> {}, "ada", noJdk))
+        .hasMessageStartingWith("ada cannot read the JDK in " + noJdk);
+  }
+
+  @Test
+  void theManualListsRealFlags() throws IOException {
+    String page =
+        Files.readString(Path.of(System.getProperty("sandwall.root"), "docs/playground.md"));
+
+    assertThat(Pattern.compile("(?<=`)--[a-z-]+").matcher(page).results().map(flag -> flag.group()))
+        .hasSameElementsAs(
+            serve.getCommandSpec().optionsMap().keySet().stream()
+                .filter(flag -> !flag.matches("-h|--help"))
+                .toList());
+  }
+
+  @Test
+  void choosingTheUserDoesNotLeaveRootYet() {
+    boolean wasRoot = Account.processIsRoot();
+
+    assertThat(ServePrivileges.leavingRoot("nobody")).isNotNull();
+    assertThat(Account.processIsRoot()).isEqualTo(wasRoot);
   }
 }

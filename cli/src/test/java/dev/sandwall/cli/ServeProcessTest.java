@@ -8,6 +8,8 @@ import dev.sandwall.linux.account.Account;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.WebSocket;
 import java.nio.file.Files;
@@ -114,6 +116,38 @@ class ServeProcessTest {
     launch("unshare", "--map-root-user");
 
     assertThat(server.inputReader(UTF_8).readLine()).contains("will not serve as root");
+    assertThat(server.waitFor()).isEqualTo(3);
+  }
+
+  @Test
+  void aFloodOfConnectionsLeavesScriptsTheirDescriptors() throws Exception {
+    launch("prlimit", "--nofile=300");
+    var flood = new ArrayList<Socket>();
+    try (var client = new ServeClient(server.inputReader(UTF_8).readLine(), "none")) {
+      for (int i = 0; i < 900; i++) {
+        flood.add(
+            new Socket(
+                InetAddress.ofLiteral("127.0.0.1"),
+                client.uri.getPort(),
+                InetAddress.ofLiteral("127.0.0.2"),
+                0));
+      }
+
+      assertThat(client.run("print 6 * 7").join().body()).contains("\"stdout\":\"42\"");
+    } finally {
+      for (Socket socket : flood) {
+        socket.close();
+      }
+    }
+    server.toHandle().destroy();
+    assertThat(server.inputReader(UTF_8).lines()).isEmpty();
+  }
+
+  @Test
+  void tooFewDescriptorsAreRefusedAtTheStart() throws Exception {
+    launch("prlimit", "--nofile=190");
+
+    assertThat(server.inputReader(UTF_8).readLine()).contains("the limit is 190", "ulimit -n");
     assertThat(server.waitFor()).isEqualTo(3);
   }
 

@@ -1,6 +1,7 @@
 package dev.sandwall.playground;
 
 import com.sun.management.OperatingSystemMXBean;
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.sandwall.ruby.Limits;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -22,6 +23,13 @@ public record Capacity(
     int connections,
     long bodyBytes,
     Duration inputWait) {
+  // The JVM's jars and selectors, and connections that are being accepted.
+  private static final int OWN_DESCRIPTORS = 128;
+  // A guest takes 14 while it boots. Each runner has one in the pool, and every second a spare.
+  private static final int DESCRIPTORS_PER_RUNNER = 35;
+  // As many again may be open only to be refused.
+  private static final int DESCRIPTORS_PER_CONNECTION = 2;
+
   public Capacity {
     require(runners >= 1 && runners <= 512, "the number of runners must be between 1 and 512");
     require(queue >= 0 && queue <= 10_000, "the queue's length must be between 0 and 10,000");
@@ -49,6 +57,42 @@ public record Capacity(
   static int defaultRunners(Limits limits, int cores, long memory) {
     long fitting = memory / 4 * 3 / (limits.memoryBytes() + limits.diskBytes());
     return Math.clamp(Math.min(4L * cores, fitting * 2 / 3), 1, 512);
+  }
+
+  /** The most connections that leave the runners their descriptors, under this process's limit. */
+  public static int connectionsThatFit(int runners) {
+    return connectionsThatFit(runners, descriptorLimit());
+  }
+
+  static int connectionsThatFit(int runners, long descriptors) {
+    long left = descriptors - descriptorsFor(runners, 0);
+    return Math.clamp(left / DESCRIPTORS_PER_CONNECTION, 1, Integer.MAX_VALUE);
+  }
+
+  /**
+   * Otherwise idle connections could use up the descriptors that scripts need.
+   *
+   * @throws IllegalStateException if the limit is too low
+   */
+  void requireDescriptors(long limit) {
+    long needed = descriptorsFor(runners, connections);
+    if (needed > limit) {
+      throw new IllegalStateException(
+          ("%d runner(s) and %d connection(s) need %d descriptors, and the limit is %d; raise it with"
+                  + " ulimit -n or LimitNOFILE, or lower --runners or --connections")
+              .formatted(runners, connections, needed, limit));
+    }
+  }
+
+  static long descriptorLimit() {
+    return ManagementFactory.getPlatformMXBean(UnixOperatingSystemMXBean.class)
+        .getMaxFileDescriptorCount();
+  }
+
+  private static long descriptorsFor(long runners, long connections) {
+    return OWN_DESCRIPTORS
+        + runners * DESCRIPTORS_PER_RUNNER
+        + connections * DESCRIPTORS_PER_CONNECTION;
   }
 
   private static boolean isAtMostAnHour(Duration time) {

@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.thread.Scheduler.Task;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Connections extends ServerConnector {
   private static final Duration SURPLUS_LIFETIME = Duration.ofSeconds(3);
+  private static final int UNDECIDED = 32;
   private static final int LAST_IDLE_MILLIS = 200;
 
   private final int limit;
@@ -41,6 +43,8 @@ final class Connections extends ServerConnector {
   Connections(Server server, HttpConfiguration http, int limit) {
     super(server, new HttpConnectionFactory(http));
     this.limit = limit;
+    // A flood is accepted faster than it is sorted out here, and would take every descriptor.
+    addBean(new NetworkConnectionLimit(2 * limit + UNDECIDED, this));
   }
 
   /**

@@ -68,8 +68,8 @@ final class Exchange implements AutoCloseable {
             }
 
             @Override
-            public void started(Run run) throws IOException {
-              run.stdin().close();
+            public void started(Run run) {
+              run.endInput();
             }
 
             @Override

@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sandwall.ruby.Run;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.EnumSet;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -14,13 +17,6 @@ import org.jspecify.annotations.Nullable;
  * and the session's thread acts on them.
  */
 final class PistonInbox {
-  private static final Set<String> FATAL_SIGNALS =
-      signals(
-          "ABRT ALRM BUS EMT FPE HUP ILL INT IO IOT KILL LOST PIPE POLL PROF PWR QUIT SEGV STKFLT"
-              + " SYS TERM TRAP UNUSED USR1 USR2 VTALRM XCPU XFSZ");
-  private static final Set<String> OTHER_SIGNALS =
-      signals("CHLD CLD CONT INFO STOP TSTP TTIN TTOU URG WINCH");
-
   /**
    * @param progress whether the client wants the messages that Sandwall adds to the protocol
    */
@@ -43,6 +39,9 @@ final class PistonInbox {
   private final ByteArrayOutputStream input = new ByteArrayOutputStream();
   private long inputBytes;
   private boolean inputEnded;
+  // As in the kernel, a signal that is waiting already counts once.
+  private final SequencedSet<PistonSignal> waiting = new LinkedHashSet<>();
+  private final Set<PistonSignal> delivered = EnumSet.noneOf(PistonSignal.class);
   private boolean killed;
   private @Nullable Init init;
   private @Nullable RuntimeException fault;
@@ -77,6 +76,11 @@ final class PistonInbox {
     return killed;
   }
 
+  /** The client's signal that a script with this exit code died of, if any. */
+  synchronized @Nullable PistonSignal causeOf(int exitCode) {
+    return delivered.stream().filter(signal -> signal.explains(exitCode)).findFirst().orElse(null);
+  }
+
   /** Hands the input and the signals so far to the script. */
   void applyTo(Run run) {
     byte[] bytes;
@@ -85,6 +89,7 @@ final class PistonInbox {
       if (killed) {
         run.cancel();
       }
+      deliverSignals(run);
       bytes = input.toByteArray();
       input.reset();
       ended = inputEnded;
@@ -92,10 +97,17 @@ final class PistonInbox {
     try {
       run.stdin().write(bytes);
       if (ended) {
-        run.stdin().close();
+        run.endInput();
       }
     } catch (IOException closed) {
       // The script reads no more.
+    }
+  }
+
+  /** Until the script has started they stay, for a later tick. */
+  private void deliverSignals(Run run) {
+    while (!waiting.isEmpty() && run.signal(waiting.getFirst().number)) {
+      delivered.add(waiting.removeFirst());
     }
   }
 
@@ -134,14 +146,12 @@ final class PistonInbox {
   }
 
   private void signal(String name) {
-    if (FATAL_SIGNALS.contains(name)) {
+    PistonSignal signal =
+        PistonSignal.named(name).orElseThrow(() -> new Violation(4005, "Invalid signal"));
+    if (signal == PistonSignal.SIGKILL) {
       killed = true;
-    } else if (!OTHER_SIGNALS.contains(name)) {
-      throw new Violation(4005, "Invalid signal");
+    } else {
+      waiting.add(signal);
     }
-  }
-
-  private static Set<String> signals(String names) {
-    return Set.of(("SIG" + names.replace(" ", " SIG")).split(" ", -1));
   }
 }

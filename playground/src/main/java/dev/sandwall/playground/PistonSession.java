@@ -141,6 +141,10 @@ final class PistonSession implements Visit.Visitor, OutputListener {
         throw Refusal.stopping();
       }
       ObjectNode exit = message("exit").put("stage", "run").setAll(first.job().ending(result));
+      PistonSignal fatal = inbox.causeOf(result.exitCode());
+      if (fatal != null && result.status() == Status.ERROR) {
+        exit.putNull("code").put("signal", fatal.name()).put("status", "SG");
+      }
       if (first.progress()) {
         exit.set("result", Results.describe(result).remove(List.of("stdout", "stderr")));
       }

@@ -64,10 +64,12 @@ public final class Playground implements AutoCloseable {
    *
    * @param limits the most that a script may use
    * @throws IllegalArgumentException if a setting is malformed
+   * @throws IllegalStateException if this process may not have descriptors enough
    * @throws IOException if the address cannot be had
    */
   public static Playground bind(Access access, Capacity capacity, Limits limits)
       throws IOException {
+    capacity.requireDescriptors(Capacity.descriptorLimit());
     return new Playground(access, capacity, limits);
   }
 

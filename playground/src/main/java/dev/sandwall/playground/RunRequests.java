@@ -4,7 +4,6 @@ import static dev.sandwall.playground.Refusal.badRequest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sandwall.ruby.Level;
 import dev.sandwall.ruby.Limits;
 import dev.sandwall.ruby.Quantities;
 import dev.sandwall.ruby.Request;
@@ -81,23 +80,10 @@ final class RunRequests {
 
   private static Limits with(Limits limits, String name, String value) {
     return switch (name) {
-      case "time" -> limits.withTime(Quantities.parseTime(value));
       case "time_ms" -> limits.withTime(Duration.ofMillis(Quantities.parseCount(value)));
-      case "memory", "memory_bytes" -> limits.withMemoryBytes(Quantities.parseSize(value));
-      case "objects" -> limits.withObjects(Quantities.parseCount(value));
       case "threads" ->
           limits.withThreads((int) Math.min(Quantities.parseCount(value), limits.threads()));
-      case "output", "output_bytes" -> limits.withOutputBytes(Quantities.parseSize(value));
-      case "disk", "disk_bytes" -> limits.withDiskBytes(Quantities.parseSize(value));
-      default -> limits.withLevel(level(value));
-    };
-  }
-
-  private static Level level(String name) {
-    return switch (name.toLowerCase(Locale.ROOT)) {
-      case "standard" -> Level.STANDARD;
-      case "strict" -> Level.STRICT;
-      default -> throw new IllegalArgumentException("must be standard or strict");
+      default -> limits.with(name.replace("_bytes", ""), value);
     };
   }
 }

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PistonSocketTest {
   @AutoClose private static final TestServer SERVER = new TestServer();
@@ -66,16 +67,57 @@ class PistonSocketTest {
     assertThat(text).doesNotContain("\uFFFD");
   }
 
-  @Test
-  void aFatalSignalKillsAndAHarmlessOneDoesNot() throws InterruptedException {
+  @ParameterizedTest
+  @ValueSource(strings = {"SIGTERM", "SIGINT", "SIGXCPU", "SIGKILL"})
+  void aFatalSignalKillsAndAHarmlessOneDoesNot(String fatal) throws InterruptedException {
     client.send(init("print gets; sleep", false));
-    client.send(Map.of("type", "signal", "signal", "SIGWINCH")).write("alive\n");
+    client.send(signal("SIGWINCH")).send(signal("SIGINFO")).write("alive\n");
     assertThat(client.next("data")).isEqualTo(data("stdout", "alive\n"));
 
-    JsonNode exit = client.send(Map.of("type", "signal", "signal", "SIGTERM")).next("exit");
+    JsonNode exit = client.send(signal(fatal)).next("exit");
 
     assertThat(exit.get("code").isNull()).isTrue();
-    assertThat(exit.get("signal").asText()).isEqualTo("SIGKILL");
+    assertThat(exit.get("signal").asText()).isEqualTo(fatal);
+    assertThat(exit.get("status").asText()).isEqualTo("SG");
+  }
+
+  @Test
+  void aScriptCanTrapASignal() throws InterruptedException {
+    client.send(
+        init("trap('USR1') { print :got }; trap('TERM') { exit 5 }; print :up; sleep", false));
+    assertThat(client.next("data")).isEqualTo(data("stdout", "up"));
+
+    assertThat(client.send(signal("SIGUSR1")).next()).isEqualTo(data("stdout", "got"));
+    JsonNode exit = client.send(signal("SIGTERM")).next("exit");
+
+    assertThat(exit.get("code").asInt()).isEqualTo(5);
+    assertThat(exit.get("signal").isNull()).isTrue();
+  }
+
+  @Test
+  void aSignalSentBeforeTheScriptStartsIsKeptForIt() throws InterruptedException {
+    JsonNode exit = client.send(init("sleep", false)).send(signal("SIGTERM")).next("exit");
+
+    assertThat(exit.get("signal").asText()).isEqualTo("SIGTERM");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 4999", "1, 1009"})
+  void aMessageMayBeAsLargeAsABody(int excess, int closeCode) throws InterruptedException {
+    String job = json(init("", false));
+
+    var _ = client.socket.sendText(job + " ".repeat((1 << 20) + excess - job.length()), true);
+
+    assertThat(client.closeCode()).isEqualTo(closeCode);
+  }
+
+  @Test
+  void inputUpToItsBoundArrives() throws InterruptedException {
+    String half = "x".repeat(1 << 19);
+    client.send(init("print STDIN.read(1 << 20).size; sleep", false)).write(half).write(half);
+
+    assertThat(client.next("data")).isEqualTo(data("stdout", "1048576"));
+    assertThat(client.write("x").next("error").get("http_status").asInt()).isEqualTo(413);
   }
 
   @Test
@@ -138,13 +180,6 @@ class PistonSocketTest {
   }
 
   @Test
-  void inputIsBoundedInAll() throws InterruptedException {
-    client.send(init("sleep", false)).write("x".repeat(600_000)).write("x".repeat(600_000));
-
-    assertThat(client.next("error").get("http_status").asInt()).isEqualTo(413);
-  }
-
-  @Test
   void theHandshakeAcceptsNoCompression() throws IOException {
     try (var raw = new RawClient(SERVER, TestServer.LOCAL)) {
       raw.send(
@@ -173,6 +208,10 @@ class PistonSocketTest {
     client.socket.sendPing(ByteBuffer.allocate(1)).join();
 
     assertThat(client.closeCode()).isEqualTo(1006);
+  }
+
+  private static Map<String, String> signal(String name) {
+    return Map.of("type", "signal", "signal", name);
   }
 
   private static JsonNode data(String stream, String data) {

@@ -11,6 +11,7 @@ import dev.sandwall.ruby.Result;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
@@ -168,5 +169,33 @@ class RunApiTest {
       assertThat(parse(failed.body()).get("status").asText()).isEqualTo("sandbox_failure");
       assertThat(server.get("/healthz").statusCode()).isEqualTo(503);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 200", "1, 413"})
+  void aBodyMayFillItsLimit(int excess, int status) {
+    String body = "{\"code\": \"\"}";
+
+    assertThat(
+            SERVER
+                .post("/api/run", body + " ".repeat((1 << 20) + excess - body.length()))
+                .statusCode())
+        .isEqualTo(status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"9993, 200", "9994, 400"})
+  void aBodyMayHoldTenThousandTokens(int arguments, int status) {
+    String body = TestServer.json(Map.of("code", "", "args", Collections.nCopies(arguments, "")));
+
+    assertThat(SERVER.post("/api/run", body).statusCode()).isEqualTo(status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"15, args[0] must be a string", "16, too complex"})
+  void aBodyMayBeNestedSixteenDeep(int arrays, String message) {
+    String body = "{\"code\": \"\", \"args\": " + "[".repeat(arrays) + "]".repeat(arrays) + "}";
+
+    assertThat(SERVER.post("/api/run", body).body()).contains(message);
   }
 }
