@@ -91,14 +91,23 @@ final class RubyCommand implements Callable<Integer> {
       terminal.err().println("sandwall: " + e.getMessage());
       return ExitCode.BAD_INPUT;
     }
-    Result result = run(request);
+    try (var _ = new RubyInterruption()) {
+      Result result = run(request);
+      report(result, Thread.interrupted());
+      return result.exitCode();
+    }
+  }
+
+  private void report(Result result, boolean interrupted) {
+    Status status = result.status();
     if (format == Format.JSON) {
       terminal.out().println(result.toJson());
-    } else if (result.status().isLimit() || result.status() == Status.SANDBOX_FAILURE) {
+    } else if (status.isLimit()
+        || status == Status.SANDBOX_FAILURE
+        || (interrupted && status == Status.CANCELLED)) {
       // Ruby itself has explained every other ending.
-      terminal.err().println("sandwall: " + result.status().label() + ": " + result.message());
+      terminal.err().println("sandwall: " + status.label() + ": " + result.message());
     }
-    return result.exitCode();
   }
 
   private Request request() throws IOException {
@@ -128,23 +137,23 @@ final class RubyCommand implements Callable<Integer> {
 
   private void forwardInput(Run run) {
     try (OutputStream stdin = run.stdin()) {
-      interruptibleInput().transferTo(stdin);
+      InputStream source = terminal.in();
+      if (source.equals(System.in)) {
+        source = interruptible(new FileInputStream(FileDescriptor.in), Path.of("/proc/self/fd/0"));
+      }
+      source.transferTo(stdin);
     } catch (IOException e) {
       // The script has ended, or there is no input to give it.
     }
   }
 
-  private InputStream interruptibleInput() throws IOException {
-    if (!terminal.in().equals(System.in)) {
-      return terminal.in();
-    }
+  /** At its exit the JVM waits 300 ms for a thread that is blocked in System.in. */
+  static InputStream interruptible(FileInputStream stdin, Path file) throws IOException {
     // Started with stdin closed, the JVM has a file of its own there.
     Path modules = Path.of(System.getProperty("java.home"), "lib", "modules");
-    if (Files.isSameFile(Path.of("/proc/self/fd/0"), modules)) {
-      return InputStream.nullInputStream();
-    }
-    // At its exit the JVM waits 300 ms for a thread that is blocked in System.in.
-    return Channels.newInputStream(new FileInputStream(FileDescriptor.in).getChannel());
+    return Files.isSameFile(file, modules)
+        ? InputStream.nullInputStream()
+        : Channels.newInputStream(stdin.getChannel());
   }
 
   private void print(OutputListener.Channel channel, byte[] bytes) {

@@ -1,9 +1,6 @@
 package dev.sandwall.cli;
 
-import dev.sandwall.ruby.Level;
 import dev.sandwall.ruby.Limits;
-import dev.sandwall.ruby.Quantities;
-import java.util.function.Supplier;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -23,49 +20,47 @@ final class RubyLimitOptions {
 
   @Option(names = "--time", paramLabel = "TIME", description = "Wall time: 500ms, 5s (default).")
   void time(String text) {
-    set("--time", () -> limits.withTime(Quantities.parseTime(text)));
+    set("time", text);
   }
 
   @Option(names = "--memory", paramLabel = "SIZE", description = "Memory (512M).")
   void memory(String text) {
-    set("--memory", () -> limits.withMemoryBytes(Quantities.parseSize(text)));
+    set("memory", text);
   }
 
   @Option(names = "--objects", paramLabel = "N", description = "New live objects (2000000).")
   void objects(String text) {
-    set("--objects", () -> limits.withObjects(Quantities.parseCount(text)));
+    set("objects", text);
   }
 
   @Option(names = "--threads", paramLabel = "N", description = "Threads, the main one too (16).")
   void threads(String text) {
-    set(
-        "--threads",
-        () -> limits.withThreads(Math.clamp(Quantities.parseCount(text), 0, Integer.MAX_VALUE)));
+    set("threads", text);
   }
 
   @Option(names = "--output", paramLabel = "SIZE", description = "stdout plus stderr (1M).")
   void output(String text) {
-    set("--output", () -> limits.withOutputBytes(Quantities.parseSize(text)));
+    set("output", text);
   }
 
   @Option(names = "--disk", paramLabel = "SIZE", description = "Scratch files (16M).")
   void disk(String text) {
-    set("--disk", () -> limits.withDiskBytes(Quantities.parseSize(text)));
+    set("disk", text);
   }
 
   @Option(
       names = "--level",
       paramLabel = "LEVEL",
       description = "standard (default), or strict, which has no writable file system.")
-  void level(Level level) {
-    limits = limits.withLevel(level);
+  void level(String text) {
+    set("level", text);
   }
 
-  private void set(String flag, Supplier<Limits> changed) {
+  private void set(String name, String text) {
     try {
-      limits = changed.get();
+      limits = limits.with(name, text);
     } catch (IllegalArgumentException e) {
-      throw new ParameterException(command.commandLine(), flag + ": " + e.getMessage());
+      throw new ParameterException(command.commandLine(), "--" + name + ": " + e.getMessage());
     }
   }
 }

@@ -11,6 +11,7 @@ import dev.sandwall.firewall.suite.Fields;
 import dev.sandwall.firewall.suite.SharedKeys;
 import dev.sandwall.firewall.suite.Value;
 import dev.sandwall.firewall.topology.Topology;
+import dev.sandwall.ruby.Limits;
 import dev.sandwall.ruby.OutputListener;
 import dev.sandwall.ruby.Request;
 import dev.sandwall.ruby.Result;
@@ -18,13 +19,12 @@ import dev.sandwall.ruby.Run;
 import dev.sandwall.ruby.Sandbox;
 import dev.sandwall.ruby.SandboxException;
 import dev.sandwall.ruby.Status;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 record RubyStep(String host, Request script, Status expectedStatus, @Nullable String expectedOutput)
     implements Step {
   private static final List<String> KEYS =
-      List.of("from", "code", "file", "expected_status", "expected_output");
+      List.of("from", "code", "file", "limits", "expected_status", "expected_output");
   // A script that did not run to an end of its own has shown nothing.
   private static final List<Status> OUTCOMES =
       Arrays.stream(Status.values())
@@ -49,7 +49,8 @@ record RubyStep(String host, Request script, Status expectedStatus, @Nullable St
     Fields fields = value.fields(KEYS);
     return new RubyStep(
         SharedKeys.sender(value, fields, topology),
-        script(value, fields, directory),
+        script(value, fields, directory)
+            .withLimits(fields.read("limits", RubyStep::limits, Limits.DEFAULT)),
         fields.read("expected_status", name -> name.choice(OUTCOMES, Status::label), Status.OK),
         fields.text("expected_output"));
   }
@@ -74,11 +75,7 @@ record RubyStep(String host, Request script, Status expectedStatus, @Nullable St
   private Result runHere(Sandbox sandbox, CompletableFuture<Run> started) {
     Run run = sandbox.start(script, OutputListener.NONE);
     started.complete(run);
-    try {
-      run.stdin().close();
-    } catch (IOException impossible) {
-      throw new UncheckedIOException(impossible);
-    }
+    run.endInput();
     return run.await();
   }
 
@@ -107,7 +104,7 @@ record RubyStep(String host, Request script, Status expectedStatus, @Nullable St
     Value code = fields.get("code");
     Value file = fields.get("file");
     if (code != null) {
-      return code.as(text -> SandwallException.explaining(() -> Request.of(text)));
+      return code.as(text -> asInput(() -> Request.of(text)));
     }
     if (file == null) {
       throw step.error("\"code\" or \"file\" is missing", null);
@@ -115,17 +112,37 @@ record RubyStep(String host, Request script, Status expectedStatus, @Nullable St
     return file.as(
         name -> {
           byte[] content = InputFiles.read(InputFiles.resolve(directory, name));
-          return SandwallException.explaining(
-              () -> RubyScriptFile.named(Request.of(content), Path.of(name)));
+          return asInput(() -> RubyScriptFile.named(Request.of(content), Path.of(name)));
         });
   }
 
-  private static synchronized Sandbox sandbox() {
+  private static Limits limits(Value mapping) {
+    Limits limits = Limits.DEFAULT;
+    for (Fields.Entry entry : mapping.fields(Limits.NAMES).entries()) {
+      Limits soFar = limits;
+      limits = entry.value().as(text -> asInput(() -> soFar.with(entry.name(), text)));
+    }
+    return limits;
+  }
+
+  private static <T> T asInput(Supplier<T> reader) {
     try {
-      if (shared == null) {
-        shared = Sandbox.builder().shareCallersNetwork().build();
-      }
-      return shared;
+      return reader.get();
+    } catch (IllegalArgumentException e) {
+      throw SandwallException.badInput(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static synchronized Sandbox sandbox() {
+    if (shared == null) {
+      shared = open(Sandbox.builder());
+    }
+    return shared;
+  }
+
+  static Sandbox open(Sandbox.Builder builder) {
+    try {
+      return builder.shareCallersNetwork().build();
     } catch (SandboxException e) {
       throw new SandwallException(Problem.Kind.SETUP, e.problem(), e.remedy());
     }

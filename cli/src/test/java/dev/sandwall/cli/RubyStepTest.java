@@ -1,12 +1,12 @@
 package dev.sandwall.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.ByteArrayOutputStream;
+import dev.sandwall.firewall.SandwallException;
+import dev.sandwall.ruby.Request;
+import dev.sandwall.ruby.Sandbox;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
@@ -34,8 +34,6 @@ class RubyStepTest {
           steps:
       """;
 
-  private record Outcome(int code, String text) {}
-
   @TempDir Path folder;
 
   @Test
@@ -48,16 +46,16 @@ class RubyStepTest {
         begin; TCPSocket.new("10.0.2.2", 25); rescue Errno::ECONNREFUSED; print $0, " refused"; end
         """);
 
-    Outcome outcome =
+    Invocation outcome =
         test(
             "- ruby: {from: client, file: probe.rb, expected_output: \"10.0.1.1\\nprobe.rb refused\"}");
 
-    assertThat(outcome.code()).as(outcome.text()).isZero();
+    assertThat(outcome.code()).as("%s", outcome).isZero();
   }
 
   @Test
   void aScriptTalksToAServerThroughTheFirewall() throws IOException {
-    Outcome outcome =
+    Invocation outcome =
         test(
             """
             - run:
@@ -74,7 +72,7 @@ class RubyStepTest {
                 expected_output: HI
             """);
 
-    assertThat(outcome.code()).as(outcome.text()).isZero();
+    assertThat(outcome.code()).as("%s", outcome).isZero();
   }
 
   @Test
@@ -88,12 +86,12 @@ class RubyStepTest {
                   code: require "socket"; UDPSocket.new.send("secret", 0, "10.0.2.2", %d)
         """;
 
-    Outcome dropped = test(steps.formatted(54));
-    Outcome leaked = test(steps.formatted(53));
+    Invocation dropped = test(steps.formatted(54));
+    Invocation leaked = test(steps.formatted(53));
 
-    assertThat(dropped.code()).as(dropped.text()).isZero();
-    assertThat(leaked.code()).as(leaked.text()).isEqualTo(1);
-    assertThat(leaked.text()).contains("leaked", "udp dport 53 accept");
+    assertThat(dropped.code()).as("%s", dropped).isZero();
+    assertThat(leaked.code()).as("%s", leaked).isEqualTo(1);
+    assertThat(leaked.out()).contains("leaked", "udp dport 53 accept");
   }
 
   @ParameterizedTest
@@ -103,6 +101,10 @@ class RubyStepTest {
           """
           {code: system "true", expected_status: refused}  | 0 | 1 passed
           {code: p gets, expected_output: nil}             | 0 | 1 passed
+          {code: sleep, limits: {time: 50ms}, expected_status: time_limit} | 0 | 1 passed
+          {code: 'File.write "a", 1', limits: {level: strict, threads: 1}} | 1 | EROFS
+          {code: p 1, limits: {time: 5}}                   | 2 | '5' is not a time
+          {code: p 1, limits: {tiem: 5s}}                  | 2 | unknown key "tiem"
           {code: raise "no"}                               | 1 | observed error: main.rb:1: no
           {code: puts 1, expected_status: refused}         | 1 | expected refused, observed ok
           {code: puts 1, expected_output: two}             | 1 | expected output with "two"
@@ -114,19 +116,19 @@ class RubyStepTest {
           {from: client}                                   | 2 | "code" or "file" is missing
           """)
   void isJudgedOrRefusedWithTheReason(String step, int code, String text) throws IOException {
-    Outcome outcome = test("- ruby: " + step);
+    Invocation outcome = test("- ruby: " + step);
 
-    assertThat(outcome.code()).as(outcome.text()).isEqualTo(code);
-    assertThat(outcome.text()).contains(text);
+    assertThat(outcome.code()).as("%s", outcome).isEqualTo(code);
+    assertThat(outcome.out() + outcome.err()).contains(text);
   }
 
   @Test
   void aTestThatTimesOutHasNoResultAndLeavesNoGuest() throws Exception {
     var before = ProcessHandle.current().children().toList();
 
-    Outcome outcome = test("- ruby: {code: sleep, expected_status: time_limit}", "1s");
+    Invocation outcome = test("- ruby: {code: sleep, expected_status: time_limit}", "1s");
 
-    assertThat(outcome.code()).as(outcome.text()).isEqualTo(3);
+    assertThat(outcome.code()).as("%s", outcome).isEqualTo(3);
     for (ProcessHandle child : ProcessHandle.current().children().toList()) {
       if (!before.contains(child)) {
         assertThat(child.onExit()).succeedsWithin(1, TimeUnit.MINUTES);
@@ -134,16 +136,30 @@ class RubyStepTest {
     }
   }
 
-  private Outcome test(String steps) throws IOException {
+  @Test
+  void aScriptPastTheSizeLimitIsBadInput() throws IOException {
+    Files.write(folder.resolve("large.rb"), new byte[Request.MAX_SOURCE_BYTES + 1]);
+
+    Invocation outcome = test("- ruby: {file: large.rb}");
+
+    assertThat(outcome.code()).isEqualTo(2);
+    assertThat(outcome.out() + outcome.err()).contains("suite.yaml:15", "at most 16 MiB");
+  }
+
+  @Test
+  void withoutRubyNothingIsMeasured() {
+    assertThatThrownBy(() -> RubyStep.open(Sandbox.builder().ruby(folder)))
+        .isInstanceOfSatisfying(
+            SandwallException.class,
+            e -> assertThat(ExitCode.of(e.problem())).isEqualTo(ExitCode.NOT_MEASURED));
+  }
+
+  private Invocation test(String steps) throws IOException {
     return test(steps, "120s");
   }
 
-  private Outcome test(String steps, String timeout) throws IOException {
+  private Invocation test(String steps, String timeout) throws IOException {
     Path suite = Files.writeString(folder.resolve("suite.yaml"), GATEWAY + steps.indent(6));
-    var text = new ByteArrayOutputStream();
-    var out = new PrintStream(text, false, UTF_8);
-    var terminal = new Terminal(InputStream.nullInputStream(), out, out, false);
-    int code = Main.run(terminal, "test", "--timeout", timeout, suite.toString());
-    return new Outcome(code, text.toString(UTF_8));
+    return Invocation.of("test", "--timeout", timeout, suite);
   }
 }
