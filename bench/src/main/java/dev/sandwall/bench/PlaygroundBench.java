@@ -1,5 +1,15 @@
 package dev.sandwall.bench;
 
+import static dev.sandwall.bench.RubyTiming.CORES;
+import static dev.sandwall.bench.RubyTiming.coldRate;
+import static dev.sandwall.bench.RubyTiming.inParallel;
+import static dev.sandwall.bench.RubyTiming.median;
+import static dev.sandwall.bench.RubyTiming.millis;
+import static dev.sandwall.bench.RubyTiming.percentile;
+import static dev.sandwall.bench.RubyTiming.rate;
+import static dev.sandwall.bench.RubyTiming.repeat;
+import static dev.sandwall.bench.RubyTiming.row;
+import static dev.sandwall.bench.RubyTiming.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -8,30 +18,28 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.stream.IntStream;
 
 /**
  * {@code sandwall serve} with its default settings, over HTTP on loopback, against cold bubblewrap.
- * Every answer is checked. Arguments choose among speed, loops, overload, soak and bulk.
+ * Every answer is checked. The runs that show flat memory also warm the JVM and give the rates.
  */
 public final class PlaygroundBench {
-  private static final int CORES = Runtime.getRuntime().availableProcessors();
+  private static final int SOAK_RUNS = 20_000;
+  private static final int WARM_UP_RUNS = 2000;
+  private static final int ROUND_RUNS = 1000;
   private static final Duration LIGHT_LOAD_GAP = Duration.ofMillis(40);
 
   private final int port;
   private final long pid;
 
-  private interface Work {
-    void run() throws IOException, InterruptedException;
-  }
-
-  private interface Worker {
-    void run(int number) throws IOException, InterruptedException;
+  /** Runs a second at one concurrency, round by round. */
+  private record Rates(int atOnce, List<Double> served, List<Double> cold) {
+    Rates(int atOnce) {
+      this(atOnce, new ArrayList<>(), new ArrayList<>());
+    }
   }
 
   private PlaygroundBench(int port, long pid) {
@@ -40,8 +48,6 @@ public final class PlaygroundBench {
   }
 
   public static void main(String[] arguments) throws Exception {
-    List<String> parts =
-        List.of(arguments.length > 0 ? arguments : "speed loops overload soak bulk".split(" ", -1));
     Process server =
         new ProcessBuilder("./sandwall", "serve", "--port=0")
             .redirectError(ProcessBuilder.Redirect.INHERIT)
@@ -49,88 +55,101 @@ public final class PlaygroundBench {
     try {
       String greeting = server.inputReader(UTF_8).readLine();
       int port = URI.create(greeting.substring(greeting.indexOf("http"))).getPort();
-      var bench = new PlaygroundBench(port, server.pid());
-      print("playground, %d cores", CORES);
-      // The JIT compiler has done most of its work before anything is timed.
-      bench.serve(CORES, 2000);
-      for (String part : parts) {
-        switch (part) {
-          case "speed" -> bench.speed();
-          case "loops" -> bench.loops();
-          case "overload" -> bench.overload();
-          case "soak" -> bench.soak();
-          case "bulk" -> bench.bulk();
-          default -> throw new IllegalArgumentException("there is no part named " + part);
-        }
-      }
+      new PlaygroundBench(port, server.pid()).measure();
     } finally {
       server.destroy();
       server.waitFor();
     }
   }
 
-  /** The two sides take turns, so that a change in the machine's speed meets both. */
-  private void speed() throws Exception {
+  private void measure() throws Exception {
+    System.out.printf("%nThe playground: %d cores, %,d runs first%n", CORES, SOAK_RUNS);
+    List<Rates> sustained = List.of(new Rates(CORES), new Rates(4 * CORES));
+    List<Long> resident = soak(sustained);
+
+    table("Work", "Playground", "Cold", "Ratio", "Target");
+    lightLoad();
+    for (Rates rates : sustained) {
+      double served = median(rates.served);
+      double cold = median(rates.cold);
+      row(
+          "Sustained `puts 1`, %d at once | %.0f runs/s | %.0f runs/s | %.1f | at least 3",
+          rates.atOnce, served, cold, served / cold);
+    }
+
+    table("Work", "Result");
+    row(
+        "`puts 1` while half of the requests in flight are endless loops, one a core: median (p99)"
+            + " | %s for the looping client itself, %s for another",
+        besideLoops(1), besideLoops(2));
+    overload();
+    row(
+        "The server's resident memory over %,d runs, guests aside | %d MiB after %,d, %d MiB at the"
+            + " end and %d MiB at most; the target is flat and under 300",
+        SOAK_RUNS,
+        resident.getFirst(),
+        WARM_UP_RUNS,
+        resident.getLast(),
+        Collections.max(resident));
+    bulk();
+  }
+
+  /** Returns the server's resident MiB after each round. Cold bubblewrap takes turns with it. */
+  private List<Long> soak(List<Rates> sustained) throws Exception {
+    var resident = new ArrayList<Long>();
+    rate(CORES, WARM_UP_RUNS, this::putsOnANewConnection);
+    resident.add(mebibytes("VmRSS"));
+    for (int runs = WARM_UP_RUNS; runs < SOAK_RUNS; runs += 3 * ROUND_RUNS) {
+      for (Rates rates : sustained) {
+        rates.served.add(serve(rates.atOnce, ROUND_RUNS));
+        rates.cold.add(coldRate(rates.atOnce));
+      }
+      rate(2 * CORES, ROUND_RUNS, this::putsOnANewConnection);
+      resident.add(mebibytes("VmRSS"));
+    }
+    return resident;
+  }
+
+  private void lightLoad() throws Exception {
     var ours = new ArrayList<Double>();
     var cold = new ArrayList<Double>();
     try (var client = new PlaygroundClient(port, 1)) {
-      for (int i = 0; i < 300; i++) {
-        Thread.sleep(LIGHT_LOAD_GAP);
+      for (int i = 0; i < 200; i++) {
         ours.add(millis(client::putsOne));
         Thread.sleep(LIGHT_LOAD_GAP);
-        cold.add(millis(PlaygroundBench::coldBwrap));
+        cold.add(millis(RubyTiming::coldBwrap));
       }
     }
-    print(
-        "puts 1, light load: %s; cold bwrap: %s; ratio %.3f (target: at most 0.125)",
-        spread(ours), spread(cold), percentile(ours, 50) / percentile(cold, 50));
-    for (int atOnce : List.of(CORES, 4 * CORES)) {
-      ours.clear();
-      cold.clear();
-      for (int round = 0; round < 5; round++) {
-        ours.add(serve(atOnce, 400));
-        cold.add(rate(atOnce, 96, _ -> repeat(96 / atOnce, PlaygroundBench::coldBwrap)));
-      }
-      double served = percentile(ours, 50);
-      double started = percentile(cold, 50);
-      print(
-          "sustained, %d at once: %.0f runs/s; cold bwrap: %.0f; ratio %.2f (target: at least 3)",
-          atOnce, served, started, served / started);
-    }
+    row(
+        "`puts 1` at light load: median (p99) | %s | %s | %.3f | at most 0.125",
+        spread(ours), spread(cold), median(ours) / median(cold));
   }
 
-  /** Half of the requests in flight are endless loops, which the time limit ends. */
-  private void loops() throws Exception {
-    for (int client : List.of(1, 2)) {
-      var times = new ArrayList<Double>();
-      long end = System.nanoTime() + Duration.ofSeconds(9).toNanos();
-      inParallel(
-          2 * CORES,
-          number -> {
-            boolean loops = number % 2 == 0;
-            try (var connection = new PlaygroundClient(port, loops ? 1 : client)) {
-              while (System.nanoTime() < end) {
-                if (loops) {
-                  loopUntilKilled(connection);
-                } else {
-                  Thread.sleep(LIGHT_LOAD_GAP);
-                  double took = millis(connection::putsOne);
-                  synchronized (times) {
-                    times.add(took);
-                  }
-                }
-              }
+  /** The loops are client 1's, and last as long as the time limit. */
+  private String besideLoops(int client) throws Exception {
+    List<Double> times = Collections.synchronizedList(new ArrayList<>());
+    long end = System.nanoTime() + Duration.ofMillis(4900).toNanos();
+    inParallel(
+        2 * CORES,
+        number -> {
+          if (number % 2 == 0) {
+            loopUntilKilled();
+            return;
+          }
+          try (var connection = new PlaygroundClient(port, client)) {
+            while (System.nanoTime() < end) {
+              Thread.sleep(LIGHT_LOAD_GAP);
+              times.add(millis(connection::putsOne));
             }
-          });
-      print(
-          "puts 1 beside %d endless loops of %s client: %s",
-          CORES, client == 1 ? "the same" : "another", spread(times));
-    }
+          }
+        });
+    return spread(times);
   }
 
   /** Ten times the default runners, spare runners and queue, all sent before any is read. */
   private void overload() throws Exception {
-    int count = 10 * (6 * CORES + 64);
+    int places = 6 * CORES + 64;
+    int count = 10 * places;
     var clients = new ArrayList<PlaygroundClient>();
     for (int i = 0; i < count; i++) {
       clients.add(new PlaygroundClient(port, 1 + i % 100));
@@ -149,20 +168,10 @@ public final class PlaygroundBench {
         }
       }
     }
-    print(
-        "%d requests at once: %d answered rightly, %d refused cleanly; then %.0f runs/s",
-        count, count - refused, refused, serve(CORES, 400));
-  }
-
-  private void soak() throws Exception {
-    var resident = new ArrayList<Long>();
-    for (int i = 0; i < 10; i++) {
-      inParallel(4, _ -> repeat(500, this::putsOnANewConnection));
-      resident.add(mebibytes("VmRSS"));
-    }
-    print(
-        "resident MiB after each 2,000 of 20,000 runs: %s; peak %d (target: flat, under 300)",
-        resident, mebibytes("VmHWM"));
+    row(
+        "%d requests at once from 100 addresses, ten times the %d places | %d answered rightly, %d"
+            + " refused with `Retry-After`; then %.0f runs/s",
+        count, places, count - refused, refused, serve(CORES, 200));
   }
 
   /** A queue's worth of requests of nearly the largest size, which print as much again. */
@@ -173,31 +182,31 @@ public final class PlaygroundBench {
         rate(
             atOnce,
             5 * atOnce,
-            _ -> {
+            () -> {
               try (var client = new PlaygroundClient(port, 1)) {
-                for (int i = 0; i < 5; i++) {
-                  client.send("print '" + text + "'");
-                  if (!client.receive().contains("\"stdout\":\"" + text + "\"")) {
-                    throw new IllegalStateException("the output did not come back whole");
-                  }
+                client.send("print '" + text + "'");
+                if (!client.receive().contains("\"stdout\":\"" + text + "\"")) {
+                  throw new IllegalStateException("the output did not come back whole");
                 }
               }
             });
-    print(
-        "1 MB in and out, %d at once: %.0f runs/s; peak %d MiB resident",
+    row(
+        "%d requests at once, each 1 MB in and 1 MB out | %.0f runs/s, at a peak of %d MiB",
         atOnce, rate, mebibytes("VmHWM"));
   }
 
-  /** Runs a second. */
+  /** Runs a second, on connections that stay open. */
   private double serve(int atOnce, int runs) throws Exception {
-    return rate(
-        atOnce,
-        runs,
-        _ -> {
-          try (var client = new PlaygroundClient(port, 1)) {
-            repeat(runs / atOnce, client::putsOne);
-          }
-        });
+    int share = Math.ceilDiv(runs, atOnce);
+    return share
+        * rate(
+            atOnce,
+            atOnce,
+            () -> {
+              try (var client = new PlaygroundClient(port, 1)) {
+                repeat(share, client::putsOne);
+              }
+            });
   }
 
   private void putsOnANewConnection() throws IOException {
@@ -206,77 +215,22 @@ public final class PlaygroundBench {
     }
   }
 
+  private void loopUntilKilled() throws IOException {
+    try (var client = new PlaygroundClient(port, 1)) {
+      client.send("loop {}");
+      String response = client.receive();
+      if (!response.contains("\"status\":\"time_limit\"")) {
+        throw new IllegalStateException("expected a time limit but got " + response);
+      }
+    }
+  }
+
   private long mebibytes(String field) throws IOException {
     String status = Files.readString(Path.of("/proc/" + pid + "/status"));
     return Long.parseLong(status.replaceFirst("(?s).*" + field + ":\\s*(\\d+).*", "$1")) / 1024;
   }
 
-  private static void loopUntilKilled(PlaygroundClient client) throws IOException {
-    client.send("loop {}");
-    String response = client.receive();
-    if (!response.contains("\"status\":\"time_limit\"")) {
-      throw new IllegalStateException("expected a time limit but got " + response);
-    }
-  }
-
-  private static void coldBwrap() throws IOException, InterruptedException {
-    Process ruby =
-        new ProcessBuilder("bwrap", "--unshare-all", "--ro-bind", "/", "/", "ruby", "-e", "puts 1")
-            .start();
-    String output = new String(ruby.getInputStream().readAllBytes(), UTF_8);
-    if (ruby.waitFor() != 0 || !output.equals("1\n")) {
-      throw new IllegalStateException("bwrap printed " + output);
-    }
-  }
-
-  /** Each worker does {@code runs / atOnce} of the runs. */
-  private static double rate(int atOnce, int runs, Worker worker) throws Exception {
-    int done = runs - runs % atOnce;
-    long start = System.nanoTime();
-    inParallel(atOnce, worker);
-    return done * 1e9 / (System.nanoTime() - start);
-  }
-
-  private static void inParallel(int count, Worker worker) throws Exception {
-    List<Callable<Integer>> tasks =
-        IntStream.range(0, count)
-            .<Callable<Integer>>mapToObj(
-                number ->
-                    () -> {
-                      worker.run(number);
-                      return number;
-                    })
-            .toList();
-    try (var threads = Executors.newFixedThreadPool(count)) {
-      for (Future<Integer> task : threads.invokeAll(tasks)) {
-        task.get();
-      }
-    }
-  }
-
-  private static void repeat(int times, Work work) throws IOException, InterruptedException {
-    for (int i = 0; i < times; i++) {
-      work.run();
-    }
-  }
-
-  private static double millis(Work work) throws IOException, InterruptedException {
-    long start = System.nanoTime();
-    work.run();
-    return (System.nanoTime() - start) / 1e6;
-  }
-
-  private static double percentile(List<Double> samples, int percent) {
-    return samples.stream().sorted().toList().get(samples.size() * percent / 100);
-  }
-
   private static String spread(List<Double> millis) {
-    return String.format(
-        Locale.ROOT, "median %.1f ms, p99 %.1f", percentile(millis, 50), percentile(millis, 99));
-  }
-
-  @SuppressWarnings("AnnotateFormatMethod")
-  private static void print(String format, Object... values) {
-    System.out.println(String.format(Locale.ROOT, format, values));
+    return String.format(Locale.ROOT, "%.1f ms (%.0f)", median(millis), percentile(millis, 99));
   }
 }
