@@ -42,6 +42,7 @@ final class PistonInbox {
   // As in the kernel, a signal that is waiting already counts once.
   private final SequencedSet<PistonSignal> waiting = new LinkedHashSet<>();
   private final Set<PistonSignal> delivered = EnumSet.noneOf(PistonSignal.class);
+  private boolean feeding;
   private boolean killed;
   private @Nullable Init init;
   private @Nullable RuntimeException fault;
@@ -81,27 +82,38 @@ final class PistonInbox {
     return delivered.stream().filter(signal -> signal.explains(exitCode)).findFirst().orElse(null);
   }
 
-  /** Hands the input and the signals so far to the script. */
-  void applyTo(Run run) {
-    byte[] bytes;
-    boolean ended;
-    synchronized (this) {
-      if (killed) {
-        run.cancel();
-      }
-      deliverSignals(run);
-      bytes = input.toByteArray();
-      input.reset();
-      ended = inputEnded;
+  /** Hands the input and the signals so far to the script. Never waits. */
+  synchronized void applyTo(Run run) {
+    if (killed) {
+      run.cancel();
     }
+    deliverSignals(run);
+    if (!feeding && (input.size() > 0 || inputEnded)) {
+      feeding = true;
+      Thread.startVirtualThread(() -> feed(run));
+    }
+  }
+
+  /** On a thread of its own, since a write blocks while the script leaves much unread. */
+  private void feed(Run run) {
     try {
-      run.stdin().write(bytes);
-      if (ended) {
-        run.endInput();
+      for (byte[] bytes = takeInput(run); bytes.length > 0; bytes = takeInput(run)) {
+        run.stdin().write(bytes);
       }
     } catch (IOException closed) {
       // The script reads no more.
     }
+  }
+
+  private synchronized byte[] takeInput(Run run) {
+    byte[] bytes = input.toByteArray();
+    input.reset();
+    if (bytes.length == 0 && inputEnded) {
+      run.endInput();
+    } else {
+      feeding = bytes.length > 0;
+    }
+    return bytes;
   }
 
   /** Until the script has started they stay, for a later tick. */

@@ -210,6 +210,20 @@ class PistonSocketTest {
     assertThat(client.closeCode()).isEqualTo(1006);
   }
 
+  @Test
+  void aScriptThatLeavesMuchInputUnreadIsStillHeardAndStopped() throws InterruptedException {
+    var roomy = new Capacity(1, 1, TestServer.PATIENCE, 8, 4 << 20, Duration.ZERO);
+    try (var server = new TestServer(roomy);
+        var writer = new SocketClient(server)) {
+      writer.send(init("STDIN.getc; print :read; sleep", false)).write("x".repeat(2 << 20));
+      assertThat(writer.next("data")).isEqualTo(data("stdout", "read"));
+
+      JsonNode exit = writer.write("more").send(signal("SIGTERM")).next("exit");
+
+      assertThat(exit.get("signal").asText()).isEqualTo("SIGTERM");
+    }
+  }
+
   private static Map<String, String> signal(String name) {
     return Map.of("type", "signal", "signal", name);
   }
