@@ -1,5 +1,7 @@
 package dev.sandwall.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sandwall.ruby.OutputListener;
 import dev.sandwall.ruby.Request;
 import dev.sandwall.ruby.Result;
@@ -12,6 +14,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.OutputStreamWriter;
 import java.io.PrintStream;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
@@ -101,7 +104,8 @@ final class RubyCommand implements Callable<Integer> {
   private void report(Result result, boolean interrupted) {
     Status status = result.status();
     if (format == Format.JSON) {
-      terminal.out().println(result.toJson());
+      result.writeJson(new OutputStreamWriter(terminal.out(), UTF_8));
+      terminal.out().println();
     } else if (status.isLimit()
         || status == Status.SANDBOX_FAILURE
         || (interrupted && status == Status.CANCELLED)) {

@@ -2,6 +2,11 @@ package dev.sandwall.ruby;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayInputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.StringWriter;
+import java.io.Writer;
 import org.jspecify.annotations.Nullable;
 
 /** How a run ended, and what it wrote until then. Immutable. */
@@ -80,7 +85,20 @@ public final class Result {
 
   /** The result as one JSON object, on one line. */
   public String toJson() {
-    return ResultJson.write(this);
+    var text = new StringWriter();
+    writeJson(text);
+    return text.toString();
+  }
+
+  /** Writes {@link #toJson} and flushes. A failure of the writer is an UncheckedIOException. */
+  public void writeJson(Writer out) {
+    ResultJson.write(this, out);
+  }
+
+  Reader open(OutputListener.Channel channel) {
+    return new InputStreamReader(
+        new ByteArrayInputStream(channel == OutputListener.Channel.STDOUT ? stdout : stderr),
+        UTF_8);
   }
 
   @Override

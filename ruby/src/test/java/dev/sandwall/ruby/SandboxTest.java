@@ -335,4 +335,12 @@ class SandboxTest {
     assertThatThrownBy(() -> Sandbox.builder().pool(1).shareCallersNetwork().build())
         .hasMessageContaining("started ahead");
   }
+
+  @Test
+  void longAndBrokenTextIsTheSameInJson() throws IOException {
+    Result result = run("print 'é😀' * 20_001, Random.new(1).bytes(50_000), \"\\xe2\\x82\"");
+
+    assertThat(new ObjectMapper().readTree(result.toJson()).get("stdout").asText())
+        .isEqualTo(output(result));
+  }
 }
