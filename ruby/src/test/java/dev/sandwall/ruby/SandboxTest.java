@@ -50,7 +50,7 @@ class SandboxTest {
     String code =
         """
         text = "x" * 50_000_000
-        objects = Array.new(100_000) { Object.new }
+        $objects = Array.new(100_000) { Object.new }
         Array.new(2) { Thread.new { sleep } }
         start = Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID)
         nil until Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID) - start > 0.1

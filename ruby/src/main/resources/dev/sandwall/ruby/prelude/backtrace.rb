@@ -55,7 +55,8 @@ module Sandwall
         return [caller_frame] unless caller_frame.is_a?(String)
 
         place = caller_frame.partition(":in ").first
-        frames.map { |frame| "#{place}:in #{frame.partition(':in ').last}" } << caller_frame
+        labels = frames.map { |frame| frame.partition(":in ").last }.grep_v(/__sandwall_guard/)
+        labels.map { |label| "#{place}:in #{label}" } << caller_frame
       end
     end
   end

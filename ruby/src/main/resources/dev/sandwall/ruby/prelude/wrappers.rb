@@ -69,15 +69,28 @@ module Sandwall
       def wrap_io
         # File inherits these from IO, but never takes a path for a command.
         %i[read binread readlines foreach write binwrite].each do |name|
-          original = :"__sandwall_#{name}"
           File.singleton_class.alias_method(name, name)
-          IO.singleton_class.send(:private, IO.singleton_class.alias_method(original, name))
-          IO.define_singleton_method(name) do |*arguments, **options, &block|
+          IO.singleton_class.class_eval { private alias_method(:"__sandwall_#{name}", name) }
+        end
+        define_io_wrappers
+      end
+
+      def define_io_wrappers
+        IO.singleton_class.class_eval do
+          def read(...) = __sandwall_guard(:read, ...)
+          def binread(...) = __sandwall_guard(:binread, ...)
+          def readlines(...) = __sandwall_guard(:readlines, ...)
+          def foreach(...) = __sandwall_guard(:foreach, ...)
+          def write(...) = __sandwall_guard(:write, ...)
+          def binwrite(...) = __sandwall_guard(:binwrite, ...)
+
+          def __sandwall_guard(name, *arguments, **options, &)
             Refusals.refuse_pipe("IO.#{name}", arguments[0])
-            __send__(original, *arguments, **options, &block)
+            __send__(:"__sandwall_#{name}", *arguments, **options, &)
           rescue Exception => e
             Backtrace.raise_clean(e)
           end
+          private :__sandwall_guard
         end
       end
 
