@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: setup setup-test build demo test test-blind lint format install-libraries bench clean
+.PHONY: setup setup-test build demo test test-blind lint format install-libraries bench fuzz clean
 .NOTPARALLEL:
 
 MVN := scripts/mvn
@@ -49,6 +49,11 @@ bench:: build
 	$(if $(filter %.c,$(FLOOR)),cc -O2 $(FLOOR) -o build/floor -lmnl -lnftables -lpthread)
 	$(PRIVILEGED) $(BENCH) dev.sandwall.bench.FirewallBench $(FLOOR:%.c=build/floor)
 	$(PRIVILEGED) $(BENCH) dev.sandwall.bench.LibraryBench
+
+# Not part of "make test": it takes minutes, and differs from run to run.
+FUZZ_SECONDS = 60
+fuzz: setup
+	scripts/fuzz $(FUZZ_SECONDS)
 
 clean:
 	rm -rf build dist target */target
