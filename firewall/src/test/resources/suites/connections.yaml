@@ -120,6 +120,23 @@ tests:
       - connect: {from: firewall, dst_ip: 192.0.2.2, expected_result: connected,
                   expected_arrival: {host: firewall, dst_ip: 127.0.0.1, dst_port: 9040}}
 
+  - name: a listener that waits between connections is met by nothing else
+    rules: |
+      table ip t {
+        chain pre { type nat hook prerouting priority -100; th dport 1 meta l4proto { tcp, udp } dnat to 10.0.0.2:81; }
+        chain forward { type filter hook forward priority 0; ip daddr 192.0.2.2 tcp dport 4000 drop; }
+      }
+    steps:
+      - connect: {from: internet, dst_port: 1, expected_result: connected}
+      - connect: {from: internet, dst_port: 1, expected_result: connected}
+      - connect: {from: server, src_port: 81, dst_ip: 192.0.2.2, expected_result: connected}
+      - connect: {from: internet, protocol: udp, dst_port: 1, expected_result: connected}
+      - connect: {from: internet, src_port: 4000, dst_port: 1, expected_result: blocked}
+      - connect: {from: internet, dst_port: 1, expected_result: connected}
+      - packet: {from: internet, dst_port: 1, expected_reply: tcp-reset}
+      - connect: {from: internet, dst_port: 1, expected_result: connected}
+      - run: {from: server, command: "ss -Htln | wc -l", expected_output: "0\n"}
+
   - name: a kept stream stalls under a drop and recovers without it
     steps:
       - connect: {from: laptop, dst_ip: 192.0.2.2, keep: ssh, expected_result: connected}

@@ -77,6 +77,23 @@ tests:
       - packet: {src_ip: [10.0.0.1, 203.0.113.9, "fd00::1"], dst_ip: [10.0.0.2, "fd00::2"], dst_port: 22,
                  expected_verdict: ACCEPT}
 
+  - name: each packet of a list keeps its own sender, addresses and link header
+    rules: |
+      table inet t {
+        chain input {
+          type filter hook input priority 0; policy drop;
+          meta pkttype broadcast accept
+          ip saddr 203.0.113.9 accept
+          ip6 saddr fd00::9 accept
+        }
+        chain output { type filter hook output priority 0; policy drop; ip daddr 10.0.0.1 udp dport 80 accept; }
+      }
+    steps:
+      - packet: {protocol: udp, dst_ip: [10.0.0.2, 10.0.0.255, 10.0.0.2], expected_accepted: 1}
+      - packet: {src_ip: [10.0.0.1, 203.0.113.9, "fd00::1", "fd00::9"], expected_accepted: 2}
+      - packet: {from: firewall, protocol: [tcp, udp], dst_ip: [10.0.0.7, 10.0.0.1], expected_accepted: 1}
+      - packet: {protocol: udp, src_ip: [10.0.0.1, 10.0.0.2, 203.0.113.9], expected_accepted: 2}
+
   - name: a count meets a limit, and each repetition is a fresh flow
     rules: |
       table inet t {

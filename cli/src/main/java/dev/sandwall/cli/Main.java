@@ -2,6 +2,7 @@ package dev.sandwall.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.Spelling;
 import dev.sandwall.firewall.report.Explanation;
@@ -36,6 +37,14 @@ public final class Main {
   }
 
   static int run(Terminal terminal, String... arguments) {
+    try {
+      return execute(terminal, arguments);
+    } catch (VirtualMachineError e) {
+      return failure(e, terminal);
+    }
+  }
+
+  private static int execute(Terminal terminal, String... arguments) {
     Object command = arguments.length == 0 ? null : Commands.create(arguments[0], terminal);
     if (command == null && arguments.length > 0 && !arguments[0].matches("help|-.*")) {
       terminal
@@ -88,16 +97,13 @@ public final class Main {
     return ExitCode.BAD_INPUT;
   }
 
-  private static int failure(Exception e, Terminal terminal) {
-    if (e instanceof SandwallException known) {
-      terminal
-          .err()
-          .print("sandwall: " + new Explanation(Palette.PLAIN, false).problem(known.problem(), 0));
-      return ExitCode.of(known.problem());
+  private static int failure(Throwable e, Terminal terminal) {
+    if (e instanceof IOException) {
+      terminal.err().println("sandwall: " + e.getMessage());
+      return ExitCode.NOT_MEASURED;
     }
-    terminal
-        .err()
-        .println("sandwall: " + (e instanceof IOException ? e.getMessage() : "crashed: " + e));
-    return ExitCode.NOT_MEASURED;
+    Problem problem = e instanceof SandwallException known ? known.problem() : Problem.crash(e);
+    terminal.err().print("sandwall: " + new Explanation(Palette.PLAIN, false).problem(problem, 0));
+    return ExitCode.of(problem);
   }
 }

@@ -113,7 +113,7 @@ final class NseRunnerCommand implements Callable<Integer> {
     if (report != null) {
       reporters.add(report.reporterOf(tests));
     }
-    var options = new RunOptions(RunOptions.DEFAULT.jobs(), lab.settings(), null);
+    var options = new RunOptions(RunOptions.DEFAULT.jobs(), lab.settings(), null, verbose);
     return NseReporter.exitCode(suites.run(tests, options, reporters, false));
   }
 }

@@ -24,10 +24,21 @@ final class OutputFiles {
       throw SandwallException.badInput(
           option + " would overwrite " + file, "name a file that is no suite or ruleset");
     }
+    makeDirectory(InputFiles.directoryOf(file.toAbsolutePath()));
+  }
+
+  static void makeDirectory(Path directory) {
     try {
-      Files.createDirectories(InputFiles.directoryOf(file.toAbsolutePath()));
+      Files.createDirectories(directory);
     } catch (IOException e) {
-      throw cannotWrite(file, e);
+      throw cannotWrite(directory, e);
+    }
+  }
+
+  /** So that a run which is killed leaves no earlier success standing. A pipe is left unopened. */
+  static void clear(Path file) {
+    if (!Files.exists(file) || Files.isRegularFile(file) || Files.isDirectory(file)) {
+      write(file, "");
     }
   }
 

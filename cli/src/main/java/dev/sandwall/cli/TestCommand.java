@@ -1,6 +1,5 @@
 package dev.sandwall.cli;
 
-import dev.sandwall.firewall.InputFiles;
 import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.report.JUnitXmlReporter;
 import dev.sandwall.firewall.report.JsonReporter;
@@ -12,7 +11,6 @@ import dev.sandwall.firewall.run.Selection;
 import dev.sandwall.firewall.run.TestCase;
 import java.io.IOException;
 import java.io.Writer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,28 +91,31 @@ final class TestCommand implements Callable<Integer> {
 
   /** A watcher is told which files the run read. */
   private int runOnce(@Nullable Consumer<Set<Path>> watcher) throws IOException {
-    var options = new RunOptions(jobs, lab.settings(), pcap);
+    var options = new RunOptions(jobs, lab.settings(), pcap, verbose || format == Format.JSON);
     List<TestCase> tests = selection().of(Suites.reader(false).readAll(paths));
     CoveredRun covered = extras.any() ? new CoveredRun(terminal, extras, tests) : null;
     var suites = new Suites(terminal);
     var reporters = new ArrayList<>(List.of(reporter(suites.output())));
-    try (Writer xml = openOutputs()) {
-      if (xml != null) {
-        reporters.add(new JUnitXmlReporter(xml));
-      }
-      if (covered == null) {
-        return ExitCode.of(suites.run(tests, options, reporters, format == Format.TEXT));
-      }
-      reporters.add(covered);
-      int exit =
-          ExitCode.of(suites.run(covered.tests(), options, reporters, format == Format.TEXT));
-      if (watcher != null) {
-        watcher.accept(covered.files());
-      }
-      // Standard output holds nothing but the JSON or TAP.
-      return covered.report(
-          exit, options, format == Format.TEXT ? terminal.out() : terminal.err(), verbose);
+    if (pcap != null) {
+      OutputFiles.makeDirectory(pcap);
     }
+    Path xml = junit;
+    if (xml != null) {
+      OutputFiles.check("--junit", xml);
+      OutputFiles.clear(xml);
+      reporters.add(new JUnitXmlReporter(text -> OutputFiles.write(xml, text)));
+    }
+    if (covered == null) {
+      return ExitCode.of(suites.run(tests, options, reporters, format == Format.TEXT));
+    }
+    reporters.add(covered);
+    int exit = ExitCode.of(suites.run(covered.tests(), options, reporters, format == Format.TEXT));
+    if (watcher != null) {
+      watcher.accept(covered.files());
+    }
+    // Standard output holds nothing but the JSON or TAP.
+    return covered.report(
+        exit, options, format == Format.TEXT ? terminal.out() : terminal.err(), verbose);
   }
 
   private Reporter reporter(Writer out) throws IOException {
@@ -131,20 +132,5 @@ final class TestCommand implements Callable<Integer> {
       throw SandwallException.badInput("--shard takes I/N, such as 2/4, not \"" + shard + "\"");
     }
     return new Selection(name, Integer.parseInt(share.group(1)), Integer.parseInt(share.group(2)));
-  }
-
-  /** Before any test runs, so that a wrong path costs no run. Returns the JUnit file's writer. */
-  private @Nullable Writer openOutputs() {
-    OutputFiles.check("--junit", junit);
-    Path opening = pcap;
-    try {
-      if (opening != null) {
-        Files.createDirectories(opening);
-      }
-      opening = junit;
-      return opening == null ? null : Files.newBufferedWriter(opening);
-    } catch (IOException e) {
-      throw SandwallException.badInput("cannot write " + opening + ": " + InputFiles.reason(e));
-    }
   }
 }

@@ -188,9 +188,7 @@ class NseRunnerCommandTest {
 
   @Test
   void aBlindOracleIsAnOracleError() throws Exception {
-    ProcessBuilder runner = process(HEAD);
-    runner.environment().put("NSE_FORCE_BLIND", "1");
-    Process blind = runner.start();
+    Process blind = start(HEAD, "NSE_FORCE_BLIND=1");
 
     assertThat(new String(blind.getInputStream().readAllBytes(), UTF_8))
         .contains("  [ORACLE ERROR] oracle: readiness canary was never observed");
@@ -200,7 +198,7 @@ class NseRunnerCommandTest {
 
   @Test
   void anInterruptedRunReportsWhatItFinished() throws Exception {
-    Process runner = process(MIXED + ENDLESS).start();
+    Process runner = start(MIXED + ENDLESS, "NSE_FORCE_BLIND=");
     try (BufferedReader out = runner.inputReader(UTF_8)) {
       // A case is on record once the next has been printed.
       assertThat(out.lines().anyMatch("  => FAILURE: wrong"::equals)).isTrue();
@@ -223,18 +221,10 @@ class NseRunnerCommandTest {
     return Invocation.of(arguments.toArray());
   }
 
-  private ProcessBuilder process(String text) throws IOException {
+  private Process start(String text, String variable) throws IOException {
     Files.writeString(suite, text);
-    return new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin/java").toString(),
-            "--enable-native-access=ALL-UNNAMED",
-            "-cp",
-            System.getProperty("java.class.path"),
-            Main.class.getName(),
-            "nse-runner",
-            "--file=" + suite,
-            "--report-dir=" + reports)
-        .redirectErrorStream(true);
+    return Launcher.start(
+        List.of("env", variable), "nse-runner", "--file=" + suite, "--report-dir=" + reports);
   }
 
   private JsonNode report() throws IOException {

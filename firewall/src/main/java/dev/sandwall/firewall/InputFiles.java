@@ -3,6 +3,8 @@ package dev.sandwall.firewall;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
@@ -33,6 +35,8 @@ public final class InputFiles {
     return switch (e) {
       case NoSuchFileException _ -> "no such file or directory";
       case AccessDeniedException _ -> "permission denied";
+      case FileAlreadyExistsException _ -> "a file of that name is in the way";
+      case FileSystemException refusal when refusal.getReason() != null -> refusal.getReason();
       default -> String.valueOf(e.getMessage());
     };
   }

@@ -28,6 +28,18 @@ public record Problem(
     }
   }
 
+  /** What nothing foresaw: this machine's lack of memory, or a fault of Sandwall's. */
+  public static Problem crash(Throwable cause) {
+    return cause instanceof OutOfMemoryError
+        ? new Problem(
+            Kind.SETUP,
+            null,
+            "out of memory: " + cause.getMessage(),
+            "lower --jobs, or give Java more: JAVA_TOOL_OPTIONS=-Xmx2g")
+        : new Problem(
+            Kind.ORACLE, null, "Sandwall crashed: " + cause, "please report this, with the input");
+  }
+
   /** This problem, placed here unless it has a place already. */
   public Problem orAt(@Nullable Location fallback) {
     return location != null ? this : new Problem(kind, fallback, message, hint);

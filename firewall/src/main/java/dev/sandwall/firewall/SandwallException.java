@@ -53,7 +53,8 @@ public final class SandwallException extends RuntimeException {
   private static String remedy(int errno) {
     return switch (errno) {
       case Errno.EPERM -> "run as root, or inside \"unshare -Ur\"; see \"sandwall doctor\"";
-      case Errno.ENOSPC -> "raise /proc/sys/user/max_net_namespaces, or lower --jobs";
+      case Errno.ENOSPC ->
+          "raise the sysctl user.max_net_namespaces or user.max_mnt_namespaces, or lower --jobs";
       case Errno.EMFILE, Errno.ENFILE -> "raise \"ulimit -n\", or lower --jobs";
       case Errno.EROFS -> "/proc/sys must be writable; a container needs --privileged";
       default -> "\"sandwall doctor\" checks this machine";

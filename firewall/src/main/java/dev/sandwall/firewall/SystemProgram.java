@@ -44,9 +44,9 @@ public enum SystemProgram {
     try {
       return builder.start();
     } catch (IOException e) {
-      String reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+      String reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("").strip();
       throw new SandwallException(
-          Kind.SETUP, reason, "check the limits on processes and open files");
+          Kind.SETUP, reason, "raise \"ulimit -n\" and \"ulimit -u\", or lower --jobs");
     }
   }
 }

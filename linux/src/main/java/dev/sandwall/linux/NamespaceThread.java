@@ -55,7 +55,7 @@ public final class NamespaceThread extends Thread {
       if (e.getCause() instanceof RuntimeException cause) {
         throw cause;
       }
-      throw e;
+      throw e.getCause() instanceof Error error ? error : new AssertionError(e);
     }
   }
 

@@ -48,6 +48,8 @@ public final class NativeLibrary {
         // The next name may exist.
       }
     }
+    // The loader gives no reason, and fails as well when no descriptor is left.
+    Descriptor.open("/dev/null", Descriptor.O_RDONLY).close();
     throw new MissingLibraryException(sonames.getFirst());
   }
 }

@@ -43,12 +43,14 @@ final class Connector implements AutoCloseable {
   private final Network network;
   private final Watch watch;
   private final FreshPorts freshPorts;
+  private final Listeners listeners;
   private final Map<String, Conversation> kept = new HashMap<>();
 
   Connector(Network network, Watch watch, FreshPorts freshPorts) {
     this.network = network;
     this.watch = watch;
     this.freshPorts = freshPorts;
+    listeners = new Listeners(network);
   }
 
   ConnectionReport connect(
@@ -81,11 +83,17 @@ final class Connector implements AutoCloseable {
     if (conversation == null) {
       throw SandwallException.badInput("no open connection is kept as \"" + name + "\"");
     }
-    return Watch.inOrder(() -> report(conversation, exchange(conversation, null), ruleset));
+    return Watch.inOrder(() -> report(conversation, exchange(conversation), ruleset));
+  }
+
+  /** Frees the ports that wait for the next connection, before anything else can meet them. */
+  void stopListening() {
+    listeners.close();
   }
 
   @Override
   public void close() {
+    stopListening();
     kept.values().forEach(Conversation::close);
   }
 
@@ -105,29 +113,38 @@ final class Connector implements AutoCloseable {
     IpSocket client = node.namespace().call(() -> owner.call(() -> open(flow)));
     var conversation = new Conversation(flow, client, port, request.payloadSize());
     boolean keeps = false;
+    boolean listenersAreClean = false;
     try {
+      listeners.prepareFor(flow);
       bind(client, node, flow, request.source() != null);
-      try (var listeners = new Listeners(network, flow, ports)) {
-        watch.listenForArrivals();
-        try {
-          client.connect(
-              flow.destination().bytes(), flow.destinationPort(), node.scopeOf(flow.destination()));
-        } catch (SyscallException e) {
-          String cause = Losses.explain(e.errno(), flow);
-          return new ConnectionReport(flow, Result.UNANSWERED, null, List.of(), cause, null);
-        }
-        Host neighbour = ends.neighbour(network.topology());
-        conversation.arrival = neighbour == null ? null : new Arrival(neighbour.name(), flow);
-        ConnectionTraces traces = exchange(conversation, listeners);
-        Arrival arrival = conversation.arrival;
-        if (!conversation.isComplete() && arrival != null && !listeners.cover(arrival)) {
-          ports.add(arrival.flow().destinationPort());
-          return null;
-        }
-        keeps = request.keepAs() != null && conversation.isComplete();
-        return report(conversation, traces, ruleset);
+      listeners.open(ports);
+      watch.listenForArrivals();
+      try {
+        client.connect(
+            flow.destination().bytes(), flow.destinationPort(), node.scopeOf(flow.destination()));
+      } catch (SyscallException e) {
+        String cause = Losses.explain(e.errno(), flow);
+        return new ConnectionReport(flow, Result.UNANSWERED, null, List.of(), cause, null);
       }
+      Host neighbour = ends.neighbour(network.topology());
+      conversation.arrival = neighbour == null ? null : new Arrival(neighbour.name(), flow);
+      ConnectionTraces traces = exchange(conversation);
+      Arrival arrival = conversation.arrival;
+      listenersAreClean = conversation.isComplete() || (arrival == null && traces.passed == null);
+      if (!conversation.isComplete() && arrival != null && !listeners.cover(arrival)) {
+        ports.add(arrival.flow().destinationPort());
+        return null;
+      }
+      keeps = request.keepAs() != null && conversation.isComplete();
+      return report(conversation, traces, ruleset);
     } finally {
+      // Otherwise a listener may hold half a connection, and answer it in a later step.
+      if (listenersAreClean) {
+        listeners.close(flow.destinationPort());
+      } else {
+        listeners.close();
+      }
+
       Conversation ended = keeps ? null : conversation;
       if (request.keepAs() != null) {
         ended = keeps ? kept.put(request.keepAs(), conversation) : ended;
@@ -166,9 +183,10 @@ final class Connector implements AutoCloseable {
   }
 
   /** Goes on until the answer is in, or until neither sockets nor network have anything left. */
-  private ConnectionTraces exchange(Conversation conversation, @Nullable Listeners listeners) {
+  private ConnectionTraces exchange(Conversation conversation) {
     var traces = new ConnectionTraces(conversation.flow);
     conversation.beginExchange();
+    long patienceEnds = System.nanoTime() + RETRANSMISSION.toNanos();
     boolean moving = true;
     while (moving && !conversation.isComplete()) {
       moving = conversation.advance();
@@ -180,23 +198,33 @@ final class Connector implements AutoCloseable {
             arrival == null ? null : arrival.withProtocol(conversation.flow.protocol());
       }
       Arrival arrival = conversation.arrival;
-      if (listeners != null && arrival != null && conversation.needsServer()) {
+      if (arrival != null && conversation.needsServer()) {
         Conversation.Server server = listeners.accept(arrival);
         if (server != null) {
           conversation.attach(server);
           moving = true;
         }
       }
-      moving = moving || conversation.advance() || conversation.resendAnswer();
-      if (!moving
-          && traces.dropped == null
-          && traces.rejected == null
-          && conversation.awaitsRetransmission()) {
-        moving = conversation.awaitData(RETRANSMISSION) && conversation.advance();
+      moving = moving || conversation.advance();
+      if (!moving && needsRetransmission(conversation, traces)) {
+        moving = watch.awaitTraffic(Duration.ofNanos(patienceEnds - System.nanoTime()));
       }
     }
     traces.add(watch.settle());
     return traces;
+  }
+
+  /**
+   * Whether no rule is in the way, but only TCP's timers can move it on: after an earlier exchange
+   * was dropped, or when synproxy's own handshake with the server has lost a segment.
+   */
+  private static boolean needsRetransmission(Conversation conversation, ConnectionTraces traces) {
+    boolean proxied =
+        traces.first != null && traces.first.takenBy() != null && conversation.isEstablished();
+    return traces.dropped == null
+        && traces.rejected == null
+        && !conversation.isComplete()
+        && (proxied || conversation.awaitsRetransmission());
   }
 
   private ConnectionReport report(

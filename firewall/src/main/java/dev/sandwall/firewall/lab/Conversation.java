@@ -4,17 +4,17 @@ import dev.sandwall.firewall.net.Flow;
 import dev.sandwall.firewall.net.Protocols;
 import dev.sandwall.firewall.net.Segments;
 import dev.sandwall.firewall.traffic.Arrival;
-import dev.sandwall.linux.Descriptor;
 import dev.sandwall.linux.Errno;
 import dev.sandwall.linux.SyscallException;
 import dev.sandwall.linux.socket.IpSocket;
-import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The two sockets of a connection. The server echoes, and neither ever blocks. */
 final class Conversation implements AutoCloseable {
   private static final int CHUNK = 1 << 16;
+
+  /** Each direction may have to learn the path's MTU, and may try once in vain. */
+  private static final int MOST_RESENDS = 4;
 
   /**
    * The server's socket.
@@ -78,8 +78,7 @@ final class Conversation implements AutoCloseable {
         serverReceived += read(answering);
         serverSent += write(answering, serverReceived - serverSent);
       } catch (SyscallException e) {
-        // The client learns what it learns from the network; the server's view decides nothing.
-        serverSent = e.errno() == Errno.EMSGSIZE ? serverSent : serverReceived;
+        onServerError(e.errno());
       }
     }
     try {
@@ -95,16 +94,6 @@ final class Conversation implements AutoCloseable {
     return before != clientSent + serverReceived + serverSent + clientReceived + resends;
   }
 
-  /** A router's "too big" for the answer: the server, like a real one asked again, resends. */
-  boolean resendAnswer() {
-    if (stream || server == null || resends > 2 || server.takeError() != Errno.EMSGSIZE) {
-      return false;
-    }
-    resends++;
-    serverSent = 0;
-    return true;
-  }
-
   boolean isComplete() {
     return clientReceived >= wanted;
   }
@@ -118,10 +107,9 @@ final class Conversation implements AutoCloseable {
     return stream && error == 0 && wanted - clientReceived > payloadSize;
   }
 
-  boolean awaitData(Duration limit) {
-    IpSocket answering = server;
-    return answering != null
-        && Descriptor.awaitReadable(List.of(client.descriptor(), answering.descriptor()), limit);
+  /** Whether the client has seen its handshake succeed, and nothing has turned it away since. */
+  boolean isEstablished() {
+    return stream && error == 0 && clientSent > 0;
   }
 
   /** The errno with which the network turned the client away, or 0. */
@@ -138,8 +126,16 @@ final class Conversation implements AutoCloseable {
     }
   }
 
+  // The client learns what it learns from the network; the server's view decides nothing.
+  private void onServerError(int errno) {
+    // After a router's "too big" the server, like a real one that is asked again, sends fragments.
+    boolean again = errno == Errno.EMSGSIZE && !stream && resends < MOST_RESENDS;
+    resends += again ? 1 : 0;
+    serverSent = again ? 0 : serverReceived;
+  }
+
   private void onClientError(int errno) {
-    if (errno == Errno.EMSGSIZE && resends < 2) {
+    if (errno == Errno.EMSGSIZE && resends < MOST_RESENDS) {
       // The kernel now knows the path's MTU, and fragments the next try.
       resends++;
       clientSent = 0;

@@ -18,8 +18,9 @@ import dev.sandwall.linux.FileIdentity;
 import dev.sandwall.linux.SyscallException;
 import dev.sandwall.linux.socket.IpSocket;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Sends forged packets between two fixed endpoints, and knows them again in the traces. */
+/** Sends one machine's forged packets, and knows them again in the traces. */
 sealed interface Injector extends AutoCloseable {
   /**
    * What came of handing a packet to the kernel.
@@ -32,7 +33,14 @@ sealed interface Injector extends AutoCloseable {
     Host host = ends.host();
     return host == null
         ? new FromFirewall(network, ends, packet, owner)
-        : new FromHost(network.segment(host.interfaceName()), network.member(host), ends, packet);
+        : new FromHost(network.segment(host.interfaceName()), network.member(host), packet);
+  }
+
+  /** A host's link takes any frame, but the firewall's socket has one protocol and one source. */
+  static boolean servesBoth(Endpoints one, Endpoints other) {
+    return one.sender().equals(other.sender())
+        && (one.host() != null
+            || (one.protocol() == other.protocol() && one.source().equals(other.source())));
   }
 
   Sent send(Datagram datagram, int tag);
@@ -49,26 +57,27 @@ sealed interface Injector extends AutoCloseable {
   /** Writes whole frames onto the host's link. */
   final class FromHost implements Injector {
     private final Segment segment;
-    private final byte[] linkHeader;
-    private final int etherType;
+    private final Mac source;
+    private final @Nullable Integer vlan;
 
-    FromHost(Segment segment, Segment.Member sender, Endpoints ends, Packet packet) {
+    FromHost(Segment segment, Segment.Member sender, Packet packet) {
       this.segment = segment;
-      int ipType = ends.source().v6() ? Ethernet.IPV6 : Ethernet.IPV4;
-      etherType = packet.vlan() == null ? ipType : Ethernet.VLAN;
-      Mac source = packet.sourceMac() != null ? packet.sourceMac() : sender.port().mac();
-      linkHeader =
-          segment.isTunnel()
-              ? new byte[0]
-              : Ethernet.header(source, macFor(ends.destination()), packet.vlan(), ipType);
+      source = packet.sourceMac() != null ? packet.sourceMac() : sender.port().mac();
+      vlan = packet.vlan();
     }
 
     @Override
     public Sent send(Datagram datagram, int tag) {
+      int ipType = Ethernet.typeOf(datagram.flow());
+      byte[] linkHeader =
+          segment.isTunnel()
+              ? new byte[0]
+              : Ethernet.header(source, macFor(datagram.flow().destination()), vlan, ipType);
+
       List<byte[]> frames = datagram.frames(linkHeader, segment.port().link().mtu(), tag);
       try {
         for (byte[] frame : frames) {
-          segment.wire().send(etherType, frame);
+          segment.wire().send(vlan == null ? ipType : Ethernet.VLAN, frame);
         }
         return new Sent(datagram, tag, frames.size(), 0);
       } catch (SyscallException e) {
@@ -108,7 +117,7 @@ sealed interface Injector extends AutoCloseable {
   /** Sends through the firewall's own stack, so that routing and the output hook see it. */
   final class FromFirewall implements Injector {
     private final IpSocket socket;
-    private final byte[] destination;
+
     private final int scope;
 
     FromFirewall(Network network, Endpoints ends, Packet packet, FileIdentity owner) {
@@ -118,7 +127,7 @@ sealed interface Injector extends AutoCloseable {
           firewall
               .namespace()
               .call(() -> owner.call(() -> IpSocket.raw(source.v6(), ends.protocol())));
-      destination = ends.destination().bytes();
+
       scope = scopeOf(network, source);
       try {
         socket.allowForeignSource();
@@ -133,7 +142,7 @@ sealed interface Injector extends AutoCloseable {
     @Override
     public Sent send(Datagram datagram, int tag) {
       try {
-        socket.sendTo(datagram.segment(), destination, scope);
+        socket.sendTo(datagram.segment(), datagram.flow().destination().bytes(), scope);
         return new Sent(datagram, tag, 1, 0);
       } catch (SyscallException e) {
         return new Sent(datagram, tag, 1, e.errno());

@@ -127,6 +127,8 @@ public final class Lab implements AutoCloseable {
   public Ruleset load(Rules rules) {
     return step(
         () -> {
+          connector.stopListening();
+          settleIfAwake();
           Supplier<Ruleset> loading = () -> loader.load(rules);
           use(
               users.defined().isEmpty()
@@ -167,6 +169,7 @@ public final class Lab implements AutoCloseable {
     FileIdentity owner = users.resolve(packet.identity());
     step(
         () -> {
+          connector.stopListening();
           prepare(sweep.hasIpv6(), packet.answered() || (hasRunPrograms && programs.anyAlive()));
           network.use(Neighbours.PINNED);
           freshPorts.markUsed(packet.sourcePorts());
@@ -191,6 +194,9 @@ public final class Lab implements AutoCloseable {
             freshPorts.markUsed(Ports.of(connection.sourcePort()));
           }
           ConnectionReport report = connector.connect(connection, ends, owner, ruleset);
+          if (hasRunPrograms) {
+            connector.stopListening();
+          }
           // Its closing reset is this step's, not the next one's.
           Watch.inOrder(watch::settle);
           return report;
@@ -352,6 +358,7 @@ public final class Lab implements AutoCloseable {
     return step(
         () -> {
           hasRunPrograms = true;
+          connector.stopListening();
           oracle.expectUnknownRules();
           prepare(true, true);
           network.forgetNeighbours(Neighbours.DISCOVERED);
@@ -372,7 +379,15 @@ public final class Lab implements AutoCloseable {
 
   private void use(Ruleset current) {
     ruleset = current;
-    oracle.useRuleset(current);
+    oracle.useRuleset(current, network.isAwake());
+    settleIfAwake();
+  }
+
+  /** Programs and kept connections send between steps too, and that is no later step's traffic. */
+  private void settleIfAwake() {
+    if (network.isAwake()) {
+      Watch.inOrder(watch::settle);
+    }
   }
 
   // Otherwise the rules for that interface never match, and DROPs pass for the wrong reason.

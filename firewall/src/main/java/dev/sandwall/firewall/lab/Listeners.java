@@ -10,45 +10,61 @@ import dev.sandwall.firewall.traffic.Arrival;
 import dev.sandwall.linux.Errno;
 import dev.sandwall.linux.SyscallException;
 import dev.sandwall.linux.socket.IpSocket;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Sockets that wait, on every machine of the lab, for one connection to land. */
+/**
+ * Sockets that wait, on every machine of the lab, for a connection to land. NAT can make them
+ * thousands, so those that one connection did not touch stay for the next of its kind.
+ */
 final class Listeners implements AutoCloseable {
-  private record Listener(String host, IpSocket socket) {}
-
   private final Network network;
-  private final boolean tcp;
-  private final Set<Integer> ports;
-  private final List<Listener> listeners = new ArrayList<>();
-  private final Set<String> taken = new HashSet<>();
+  // By port, then by host. A host is absent where a program has the port.
+  private final Map<Integer, Map<String, IpSocket>> sockets = new HashMap<>();
+  private int protocol;
+  private boolean v6;
 
-  Listeners(Network network, Flow client, Set<Integer> ports) {
+  Listeners(Network network) {
     this.network = network;
-    this.tcp = client.protocol() == Protocols.TCP;
-    this.ports = Protocols.hasPorts(client.protocol()) ? Set.copyOf(ports) : Set.of();
-    try {
-      for (Node node : network.nodes()) {
-        this.ports.forEach(port -> listen(node, client.v6(), port));
+  }
+
+  /** Listens on these ports too. */
+  void open(Set<Integer> ports) {
+    for (int port : Protocols.hasPorts(protocol) ? ports : Set.<Integer>of()) {
+      if (!sockets.containsKey(port)) {
+        var byHost = new HashMap<String, IpSocket>();
+        sockets.put(port, byHost);
+        network.nodes().forEach(node -> listen(node, port, byHost));
       }
-    } catch (RuntimeException e) {
-      close();
-      throw e;
     }
   }
 
-  /** Whether a packet that lands so finds a listener of ours. */
+  /** Makes way for a client: it may need its source port, or listeners of another kind. */
+  void prepareFor(Flow client) {
+    if (client.protocol() != protocol || client.v6() != v6) {
+      close();
+    }
+    protocol = client.protocol();
+    v6 = client.v6();
+    close(client.sourcePort());
+  }
+
+  /** Whether a packet that lands so finds a listener. */
   boolean cover(Arrival arrival) {
-    return ports.isEmpty() || ports.contains(arrival.flow().destinationPort());
+    return !Protocols.hasPorts(protocol) || sockets.containsKey(arrival.flow().destinationPort());
   }
 
   /** The server's end, once the connection has landed; for UDP, with the first datagram. */
   Conversation.@Nullable Server accept(Arrival arrival) {
     int port = arrival.flow().destinationPort();
-    if (taken.contains(arrival.host() + ":" + port)) {
+    Map<String, IpSocket> byHost = sockets.get(port);
+    if (byHost == null) {
+      return null;
+    }
+    IpSocket own = byHost.get(arrival.host());
+    if (own == null) {
       throw SandwallException.badInput(
           "the connection lands on port "
               + port
@@ -57,28 +73,43 @@ final class Listeners implements AutoCloseable {
               + ", where a program listens",
           "connect brings its own listener; to reach a program's, use a run step");
     }
-    for (Listener listener : listeners) {
-      if (listener.host.equals(arrival.host())) {
-        IpSocket accepted = tcp ? listener.socket.accept() : null;
-        if (accepted != null) {
-          return new Conversation.Server(accepted, 0);
-        }
-        byte[] first = tcp ? null : listener.socket.receive();
-        if (first != null) {
-          return new Conversation.Server(answerFrom(arrival), first.length);
-        }
+    Conversation.Server server = accept(own, arrival);
+    // tproxy diverts to another port, and leaves the packet as it is.
+    for (Map<String, IpSocket> others : sockets.values()) {
+      IpSocket other = others.get(arrival.host());
+      if (server == null && other != null) {
+        server = accept(other, arrival);
       }
     }
-    return null;
+    return server;
+  }
+
+  /** Closes one port's listeners, with whatever waits in them. */
+  void close(int port) {
+    Map<String, IpSocket> byHost = sockets.remove(port);
+    if (byHost != null) {
+      byHost.values().forEach(IpSocket::close);
+    }
   }
 
   @Override
   public void close() {
-    listeners.forEach(listener -> listener.socket.close());
+    Set.copyOf(sockets.keySet()).forEach(this::close);
   }
 
-  private void listen(Node node, boolean v6, int port) {
+  private Conversation.@Nullable Server accept(IpSocket listener, Arrival arrival) {
+    if (protocol == Protocols.TCP) {
+      IpSocket accepted = listener.accept();
+      return accepted == null ? null : new Conversation.Server(accepted, 0);
+    }
+    byte[] first = listener.receive();
+    return first == null ? null : new Conversation.Server(answerFrom(arrival), first.length);
+  }
+
+  private void listen(Node node, int port, Map<String, IpSocket> byHost) {
+    boolean tcp = protocol == Protocols.TCP;
     IpSocket socket = node.namespace().call(() -> tcp ? IpSocket.tcp(v6) : IpSocket.udp(v6));
+    byHost.put(node.name(), socket);
     try {
       // As a transparent proxy's must, so that tproxy finds it.
       socket.allowForeignSource();
@@ -86,13 +117,12 @@ final class Listeners implements AutoCloseable {
       if (tcp) {
         socket.listen();
       }
-      listeners.add(new Listener(node.name(), socket));
     } catch (SyscallException e) {
-      socket.close();
       if (e.errno() != Errno.EADDRINUSE) {
         throw e;
       }
-      taken.add(node.name() + ":" + port);
+      byHost.remove(node.name());
+      socket.close();
     }
   }
 

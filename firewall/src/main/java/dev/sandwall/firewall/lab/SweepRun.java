@@ -52,10 +52,8 @@ final class SweepRun {
     this.observations = observations;
   }
 
-  // A sweep hands out the same endpoints object for all of its ports.
-  @SuppressWarnings("ReferenceEquality")
   void add(Endpoints ends, Datagram datagram) {
-    if (ends != batchEnds) {
+    if (batchEnds == null || !Injector.servesBoth(batchEnds, ends)) {
       flush();
       batchEnds = ends;
     }

@@ -13,6 +13,7 @@ import dev.sandwall.firewall.topology.Topology;
 import dev.sandwall.firewall.traffic.Arrival;
 import dev.sandwall.linux.CpuPin;
 import dev.sandwall.linux.NamespaceThread;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -89,6 +90,11 @@ final class Watch {
 
   List<Journey> settle() {
     return settle(network.anyWire());
+  }
+
+  /** Waits until the firewall sees a packet; false if none comes in time. */
+  boolean awaitTraffic(Duration limit) {
+    return limit.isPositive() && oracle.awaitTrace(limit);
   }
 
   /** Keeps reading traces until the work has ended, or a condition holds. */

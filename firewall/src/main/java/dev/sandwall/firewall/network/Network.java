@@ -31,6 +31,7 @@ public final class Network implements AutoCloseable {
   private final Cabling cabling;
   private final Node firewall;
   private final Wire loopback;
+  private final List<String> routeInterfaces;
   private boolean ipv6;
   private boolean awake;
 
@@ -39,6 +40,8 @@ public final class Network implements AutoCloseable {
 
   public Network(Topology topology) {
     this.topology = topology;
+    routeInterfaces =
+        topology.routes().stream().map(route -> topology.interfaceOf(route).name()).toList();
     cabling = new Cabling();
     firewall = cabling.firewall;
     loopback = new Wire(firewall.namespace(), Links.LOOPBACK_INDEX, null);
@@ -255,7 +258,7 @@ public final class Network implements AutoCloseable {
     List<Route> routes = topology.routes();
     for (int i = 0; i < routes.size(); i++) {
       Route route = routes.get(i);
-      if (route.to().v6() == v6 && topology.interfaceOf(route).equals(port.link())) {
+      if (route.to().v6() == v6 && routeInterfaces.get(i).equals(port.name())) {
         addRoute(firewall, port, route.to(), route.via(), route.table(), i + 1);
       }
     }

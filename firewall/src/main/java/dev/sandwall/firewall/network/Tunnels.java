@@ -3,6 +3,7 @@ package dev.sandwall.firewall.network;
 import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.linux.Descriptor;
+import dev.sandwall.linux.Errno;
 import dev.sandwall.linux.SyscallException;
 import dev.sandwall.linux.socket.Tun;
 import java.time.Duration;
@@ -23,6 +24,9 @@ final class Tunnels implements AutoCloseable {
     try {
       ends.add(node.namespace().call(() -> new Tun(name)));
     } catch (SyscallException e) {
+      if (e.errno() == Errno.EMFILE || e.errno() == Errno.ENFILE) {
+        throw e;
+      }
       throw new SandwallException(
           Problem.Kind.SETUP,
           "cannot make the tunnel " + name + ": " + e.getMessage(),

@@ -36,13 +36,16 @@ final class JourneyAssembler {
   private final Deque<Headers> firstFragments = new ArrayDeque<>();
   private List<Journey> journeys = new ArrayList<>();
   private Ruleset ruleset = Ruleset.EMPTY;
+  private @Nullable Ruleset replaced;
   private boolean rulesMayChange;
 
   JourneyAssembler(IntFunction<String> interfaceNames) {
     this.interfaceNames = interfaceNames;
   }
 
-  void useRuleset(Ruleset current) {
+  /** Until the next {@link #take}, a trace may still be of the rules before. */
+  void useRuleset(Ruleset current, boolean tracesWait) {
+    replaced = tracesWait ? ruleset : null;
     ruleset = current;
   }
 
@@ -77,6 +80,7 @@ final class JourneyAssembler {
     byTag.clear();
     open.clear();
     firstFragments.clear();
+    replaced = null;
     return taken;
   }
 
@@ -174,29 +178,53 @@ final class JourneyAssembler {
   }
 
   private Chain.@Nullable Base base(TraceMessage message) {
+    Chain.Base base = base(message, ruleset);
+    return base == null && replaced != null ? base(message, replaced) : base;
+  }
+
+  private static Chain.@Nullable Base base(TraceMessage message, Ruleset rules) {
     Chain chain =
-        ruleset.chain(Ruleset.familyName(message.family()), message.table(), message.chain());
+        rules.chain(Ruleset.familyName(message.family()), message.table(), message.chain());
     return chain == null ? null : chain.base();
   }
 
   private Rule rule(TraceMessage message) {
-    String family = Ruleset.familyName(message.family());
-    boolean policy = message.type() == TraceMessage.Type.POLICY;
-    Chain.Base base = policy ? base(message) : null;
-    Rule rule =
-        base != null ? base.policy() : ruleset.rule(family, message.table(), message.ruleHandle());
+    Rule rule = rule(message, ruleset);
+    Rule before = replaced == null ? null : rule(message, replaced);
+    if (rule != null && before != null && !rule.equals(before)) {
+      return unplaced(message, "from before or after the load");
+    }
     if (rule != null) {
       return rule;
     }
+    if (before != null) {
+      return before;
+    }
     requireChangeableRules(message);
+    return unplaced(
+        message,
+        "that a program " + (message.type() == TraceMessage.Type.POLICY ? "set" : "added"));
+  }
+
+  private static @Nullable Rule rule(TraceMessage message, Ruleset rules) {
+    if (message.type() != TraceMessage.Type.POLICY) {
+      return rules.rule(
+          Ruleset.familyName(message.family()), message.table(), message.ruleHandle());
+    }
+    Chain.Base base = base(message, rules);
+    return base == null ? null : base.policy();
+  }
+
+  private static Rule unplaced(TraceMessage message, String origin) {
+    boolean policy = message.type() == TraceMessage.Type.POLICY;
     return new Rule(
-        family,
+        Ruleset.familyName(message.family()),
         message.table(),
         message.chain(),
         message.ruleHandle(),
         policy ? Rule.Kind.POLICY : Rule.Kind.OTHER,
         null,
-        policy ? "a policy that a program set" : "a rule that a program added");
+        (policy ? "a policy " : "a rule ") + origin);
   }
 
   private void requireChangeableRules(TraceMessage message) {

@@ -56,8 +56,13 @@ public final class Oracle implements AutoCloseable {
     return payload(-number);
   }
 
-  public void useRuleset(Ruleset ruleset) {
-    assembler.useRuleset(ruleset);
+  /**
+   * Names rules by this ruleset from now on.
+   *
+   * @param tracesWait whether traces of the one before may be among the next journeys
+   */
+  public void useRuleset(Ruleset ruleset, boolean tracesWait) {
+    assembler.useRuleset(ruleset, tracesWait);
     probes.adaptTo(ruleset);
     // Each rule may match, and each chain end, on a packet's way in and on its answer's way out.
     longestTrace = 2 * (ruleset.ruleCount() + ruleset.chains().size() + Probe.values().length);
@@ -109,6 +114,10 @@ public final class Oracle implements AutoCloseable {
     boolean more = reader.read(this::accept);
     requireHealthy();
     return more;
+  }
+
+  public boolean awaitTrace(Duration limit) {
+    return reader.await(limit);
   }
 
   public int journeyCount() {

@@ -5,8 +5,7 @@ import dev.sandwall.firewall.run.Summary;
 import dev.sandwall.firewall.run.TestResult;
 import dev.sandwall.firewall.step.Status;
 import dev.sandwall.firewall.step.StepResult;
-import java.io.IOException;
-import java.io.Writer;
+import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
@@ -21,10 +21,11 @@ import javax.xml.stream.XMLStreamWriter;
 
 /** The XML that CI servers read: a testsuite for each file. */
 public final class JUnitXmlReporter implements Reporter {
-  private final Writer out;
+  private final Consumer<String> out;
   private final Map<String, List<TestResult>> byFile = new LinkedHashMap<>();
 
-  public JUnitXmlReporter(Writer out) {
+  /** The consumer gets the whole document, after the last test. */
+  public JUnitXmlReporter(Consumer<String> out) {
     this.out = out;
   }
 
@@ -34,9 +35,10 @@ public final class JUnitXmlReporter implements Reporter {
   }
 
   @Override
-  public void finish(Summary summary, Duration elapsed) throws IOException {
+  public void finish(Summary summary, Duration elapsed) {
+    var text = new StringWriter();
     try {
-      XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(out);
+      XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(text);
       xml.writeStartDocument("UTF-8", "1.0");
       start(xml, "testsuites", "sandwall", elapsed);
       counts(xml, summary);
@@ -46,10 +48,9 @@ public final class JUnitXmlReporter implements Reporter {
       xml.writeEndDocument();
       xml.flush();
     } catch (XMLStreamException e) {
-      throw new IOException(e.getMessage(), e);
+      throw new IllegalStateException("writing to a string", e);
     }
-    out.write("\n");
-    out.flush();
+    out.accept(text + "\n");
   }
 
   private static void suite(XMLStreamWriter xml, String file, List<TestResult> results)

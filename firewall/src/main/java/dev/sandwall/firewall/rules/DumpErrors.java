@@ -7,27 +7,50 @@ import dev.sandwall.firewall.Spelling;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the complaints of iptables-restore and ipset into places, true causes and remedies. */
 final class DumpErrors {
   private static final int LONGEST_LINE_SHOWN = 200;
+  private static final String MISSING_CHAIN = "Chain '(.*)' does not exist";
 
   private DumpErrors() {}
 
   static Problem explain(String errors, Script script) {
-    String number = group("line:? (\\d+)", errors);
-    String line = number == null ? "" : script.line(Integer.parseInt(number));
-    Location place =
-        number == null
-            ? Location.of(script.place(1, 0).file())
-            : script.place(Integer.parseInt(number), 0);
+    int number = lineOf(errors, script);
+    String line = number == 0 ? "" : script.line(number);
+    Location place = number == 0 ? Location.of(script.place(1, 0).file()) : script.place(number, 0);
     Problem cause = diagnose(errors, line);
     String excerpt = line.isEmpty() || line.length() > LONGEST_LINE_SHOWN ? "" : "\n  " + line;
     return new Problem(cause.kind(), place, cause.message() + excerpt, cause.hint());
   }
 
+  /** 0 if the tool names none. It finds a missing chain only at the end of the table. */
+  private static int lineOf(String errors, Script script) {
+    String digits = group("line:? (\\d{1,9})", errors);
+    int named = digits == null ? 0 : Math.min(Integer.parseInt(digits), script.lineCount());
+    String chain = group(MISSING_CHAIN, errors);
+    int first = named;
+    for (int at = named; chain != null && at > 0 && !script.line(at).startsWith("*"); at--) {
+      String line = script.line(at) + " ";
+      if (Stream.of("-j", "--jump", "-g", "--goto")
+          .anyMatch(verb -> line.contains(verb + " " + chain + " "))) {
+        first = at;
+      }
+    }
+    return first;
+  }
+
   private static Problem diagnose(String errors, String line) {
+    String chain = group(MISSING_CHAIN, errors);
+    if (chain != null) {
+      return cause(
+          Kind.RULES,
+          "there is no chain or target \"" + chain + "\"",
+          "declare the chain at the top of its table, as \":" + chain + " - [0:0]\"");
+    }
+
     String set = group("Set (\\S+) doesn't exist", errors);
     if (set != null) {
       return cause(
@@ -47,6 +70,12 @@ final class DumpErrors {
           Kind.SETUP,
           "the kernel refuses an owner match on an id that this user namespace does not map",
           "run as root, or get subordinate ids: /etc/subuid, /etc/subgid and the uidmap package");
+    }
+    if (errors.contains("failed (Invalid argument)")) {
+      return cause(
+          Kind.RULES,
+          "the kernel does not support this here",
+          "check that the table and the chain allow its matches and its target");
     }
     String extension = group("Couldn't load (?:match|target) `(.*)'", errors);
     if (extension != null) {

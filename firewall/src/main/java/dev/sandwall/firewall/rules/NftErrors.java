@@ -6,6 +6,8 @@ import dev.sandwall.firewall.Location;
 import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.Problem.Kind;
 import dev.sandwall.firewall.Spelling;
+import dev.sandwall.linux.Errno;
+import dev.sandwall.linux.SyscallException;
 import dev.sandwall.linux.nft.LibNftables;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -59,12 +61,15 @@ final class NftErrors {
   static Problem explain(LibNftables.Outcome outcome, Script script) {
     String errors = outcome.errors();
     Location file = Location.of(script.place(1, 0).file());
-    if (errors.contains("Message too long") || errors.contains("No buffer space")) {
+    if (endsIn(errors, "Message too long|No buffer space available")) {
       return new Problem(
           Kind.SETUP,
           file,
           "the ruleset is larger than the netlink buffer that a user namespace may have",
           "run as root, or raise net.core.wmem_max on this machine");
+    }
+    if (endsIn(errors, "Too many open files")) {
+      throw new SyscallException("loading the rules", Errno.EMFILE);
     }
     Matcher found =
         Pattern.compile(Pattern.quote(outcome.fileName()) + ":(\\d+):(\\d+)-(\\d+): Error: (.*)")
@@ -88,6 +93,11 @@ final class NftErrors {
       message.append(other.message().lines().findFirst().orElse(""));
     }
     return new Problem(first.kind(), first.location(), message.toString(), first.hint());
+  }
+
+  /** Whether nft itself says this, and not a line of the user's that it quotes. */
+  private static boolean endsIn(String errors, String causes) {
+    return Pattern.compile("(?m)^(\\S+: )?Error: .*: (" + causes + ")$").matcher(errors).find();
   }
 
   /** nft counts columns in bytes, and editors in characters. */
@@ -186,7 +196,8 @@ final class NftErrors {
         Kind.RULES,
         complaint,
         "there is no table, chain or object \"" + name + "\"",
-        complaint.says("did you mean")
+        // nft also suggests the oracle's chains, which are not the user's.
+        complaint.says("did you mean") && !complaint.says("sandwall-")
             ? complaint.message.replaceFirst(".*; ", "")
             : Advice.LOAD_EARLIER);
   }

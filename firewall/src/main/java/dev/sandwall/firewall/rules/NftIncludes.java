@@ -28,13 +28,15 @@ final class NftIncludes {
   private final Script script = new Script();
   private final Path rootDirectory;
   private int files;
+  private long size;
 
-  private NftIncludes(Path rootDirectory) {
-    this.rootDirectory = rootDirectory;
+  private NftIncludes(Rules root) {
+    rootDirectory = root.origin().directory();
+    size = root.text().length();
   }
 
   static Script expand(Rules rules) {
-    var includes = new NftIncludes(rules.origin().directory());
+    var includes = new NftIncludes(rules);
     includes.append(rules, 0);
     return includes.script;
   }
@@ -76,15 +78,17 @@ final class NftIncludes {
       throw refuse(place, "includes nest deeper than " + DEEPEST, "does a file include itself?");
     }
     for (Path file : find(pattern, from.directory(), place)) {
-      if (++files > MOST_FILES || script.size() > InputFiles.LIMIT) {
-        throw refuse(
-            place,
-            "the includes add up to more than %d files or %d MiB"
-                .formatted(MOST_FILES, InputFiles.LIMIT >> 20),
-            "does a file include itself?");
-      }
       try {
-        append(Rules.file(file, Rules.Format.NFT), depth + 1);
+        Rules included = Rules.file(file, Rules.Format.NFT);
+        size += included.text().length();
+        if (++files > MOST_FILES || size > InputFiles.LIMIT) {
+          throw refuse(
+              place,
+              "the includes add up to more than %d files or %d MiB"
+                  .formatted(MOST_FILES, InputFiles.LIMIT >> 20),
+              "does a file include itself?");
+        }
+        append(included, depth + 1);
       } catch (SandwallException e) {
         throw new SandwallException(e.problem().orAt(place.withoutColumn()));
       }

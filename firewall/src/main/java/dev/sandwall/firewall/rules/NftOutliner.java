@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * statement, and never reads a rule: nft alone judges the syntax.
  */
 final class NftOutliner {
-  /** The kernel allows 16 jumps; sets and maps nest a little further. */
-  private static final int DEEPEST = 64;
+  /** A table, a chain and one behind "jump", as in nft, which aborts at two more. */
+  private static final int DEEPEST = 3;
 
   private static final Set<String> FAMILIES =
       Set.of("ip", "ip6", "inet", "arp", "bridge", "netdev");

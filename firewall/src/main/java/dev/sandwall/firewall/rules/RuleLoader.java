@@ -52,7 +52,7 @@ public final class RuleLoader implements AutoCloseable {
 
   private Outline loadNft(Rules rules) {
     Script script = NftIncludes.expand(rules);
-    // First, because it refuses nesting that would overflow the library's stack.
+    // First, because it refuses nesting at which the library would abort.
     Outline outline = NftOutliner.outline(script);
     LibNftables.Outcome outcome = LibNftables.run(script.text(), 0, sockets::add);
     if (!outcome.succeeded()) {

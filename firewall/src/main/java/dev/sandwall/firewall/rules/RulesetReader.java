@@ -86,7 +86,7 @@ final class RulesetReader {
     }
 
     void addTo(List<Chain> chains, List<Ruleset.NamedInterface> interfaces, BitSet natPorts) {
-      for (NftReader.Chain chain : kernel.chains(table)) {
+      for (NftReader.Chain chain : table.chains()) {
         Outline.Chain written = outline.chain(family, table.name(), chain.name());
         var rules = new ArrayList<Rule>();
         for (RuleFacts fact : facts.getOrDefault(chain.name(), List.of())) {

@@ -8,20 +8,14 @@ import java.util.List;
 final class Script {
   private final List<String> lines = new ArrayList<>();
   private final List<Location> places = new ArrayList<>();
-  private long size;
 
   void add(String line, Location place) {
     lines.add(line);
     places.add(place);
-    size += line.length() + 1;
   }
 
   int lineCount() {
     return lines.size();
-  }
-
-  long size() {
-    return size;
   }
 
   /** A line by its number, from 1. Tools report a missing end one line past the last. */

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -113,12 +114,7 @@ public final class Runner {
       startWorker(waiting);
       return TestResult.error(job.test, Deadline.exceeded(timeout), since(start));
     } catch (ExecutionException e) {
-      var crash =
-          new Problem(
-              Problem.Kind.ORACLE,
-              null,
-              "Sandwall crashed: " + e.getCause(),
-              "please report this, with the suite");
+      Problem crash = Problem.crash(Objects.requireNonNull(e.getCause()));
       return TestResult.error(job.test, crash, since(start));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -144,7 +140,7 @@ public final class Runner {
       }
       steps = Step.runAll(test.steps(), lab);
       problem = firstProblem(steps);
-      if (problem == null) {
+      if (problem == null && options.listsConntrack()) {
         conntrack = lab.conntrack(TestResult.MOST_TRACKED);
       }
     } catch (SandwallException e) {

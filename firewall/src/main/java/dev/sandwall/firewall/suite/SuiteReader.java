@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -78,7 +79,15 @@ public record SuiteReader(boolean nse, Map<String, StepKind> extraKinds) {
       }
       return suites;
     } catch (IOException | UncheckedIOException e) {
-      throw SandwallException.badInput("cannot list " + directory + ": " + e.getMessage());
+      IOException cause =
+          e instanceof UncheckedIOException below
+              ? Objects.requireNonNull(below.getCause())
+              : (IOException) e;
+      Object where =
+          cause instanceof FileSystemException refusal
+              ? Path.of(refusal.getFile()).normalize()
+              : directory;
+      throw SandwallException.badInput("cannot list " + where + ": " + InputFiles.reason(cause));
     }
   }
 

@@ -10,6 +10,7 @@ import dev.sandwall.firewall.topology.Route;
 import dev.sandwall.firewall.topology.Topology;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -64,17 +65,24 @@ public final class TopologyReader {
       Topology before = topology;
       topology = entry.key().here(() -> before.with(readHost(entry)));
     }
+    return withSettings(topology, value, fields);
+  }
+
+  private static Topology withSettings(Topology bare, Value value, Fields fields) {
+    var routes = new ArrayList<Route>();
     for (Value entry : fields.read("routes", Value::list, List.<Value>of())) {
       for (Route route : entry.here(() -> readRoutes(entry))) {
-        Topology before = topology;
-        topology = entry.here(() -> before.with(route));
+        entry.here(() -> bare.interfaceOf(route));
+        routes.add(route);
       }
     }
+    var sysctl = new LinkedHashMap<String, String>();
     for (Fields.Entry entry : entries(fields.get("sysctl"))) {
-      Topology before = topology;
-      topology = entry.key().here(() -> before.withSysctl(entry.name(), entry.value().text()));
+      entry.key().as(Topology::sysctlPath);
+      sysctl.put(entry.name(), entry.value().text());
     }
-    return topology;
+    return value.here(
+        () -> new Topology(bare.kind(), bare.interfaces(), bare.hosts(), routes, sysctl));
   }
 
   private static Interface readInterface(Fields.Entry entry) {

@@ -31,6 +31,7 @@ public record Topology(
 
   public static final int MOST_INTERFACES = 200;
   public static final int MOST_HOSTS = 200;
+  public static final int MOST_ROUTES = 10_000;
 
   /** Where a topology came from, which decides the defaults of its steps. */
   public enum Kind {
@@ -49,6 +50,11 @@ public record Topology(
       throw badInput(
           "a topology has 1 to %d interfaces and at most %d hosts"
               .formatted(MOST_INTERFACES, MOST_HOSTS));
+    }
+    if (routes.size() > MOST_ROUTES) {
+      throw badInput(
+          "a topology has at most " + MOST_ROUTES + " routes",
+          "keep those that the rules tell apart");
     }
     checkNames(interfaces, hosts);
     checkAddresses(interfaces, hosts);

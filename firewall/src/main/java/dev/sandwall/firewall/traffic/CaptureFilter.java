@@ -16,6 +16,17 @@ public record CaptureFilter(String expression, boolean replacesDefault) {
   private static final String NOT_DISCOVERY =
       "not arp and not (ip6 and ip6[6] == 58 and ip6[40] >= 133 and ip6[40] <= 137)";
 
+  /** libpcap's optimizer takes time by the cube of a filter's length. */
+  private static final int LONGEST = 2000;
+
+  public CaptureFilter {
+    if (expression.length() > LONGEST) {
+      throw SandwallException.badInput(
+          "a filter has at most " + LONGEST + " characters",
+          "join addresses into \"net\" prefixes, and ports into \"portrange\"s");
+    }
+  }
+
   /** The frames that match both the expression and the default. */
   public static CaptureFilter of(String expression) {
     return new CaptureFilter(expression, false);

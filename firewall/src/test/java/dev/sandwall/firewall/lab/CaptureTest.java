@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.sandwall.firewall.Fixtures;
 import dev.sandwall.firewall.Problem;
+import dev.sandwall.firewall.oracle.TraceEvent;
 import dev.sandwall.firewall.report.Explanation;
+import dev.sandwall.firewall.rules.Rules;
 import dev.sandwall.firewall.run.TestResult;
 import dev.sandwall.firewall.step.Status;
 import dev.sandwall.firewall.topology.Host;
@@ -25,6 +27,7 @@ import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -210,6 +213,83 @@ class CaptureTest {
       assertThat(dump)
           .contains("10.0.0.2.32768 > 10.0.0.1.53", "fd00::2.22: Flags [S]", "(correct)")
           .doesNotContain("0x88b5");
+    }
+  }
+
+  @Test
+  void theFilterDecidesWhetherAPacketThatLacksANeighbourCounts() {
+    Consumer<Lab> syn = lab -> lab.connect(Connection.tcp(53).from("firewall").to("10.0.0.53"));
+    Consumer<Lab> ping = lab -> lab.connect(Connection.ping().from("firewall").to("10.0.0.53"));
+    var syns = CaptureFilter.of("tcp[tcpflags] == tcp-syn");
+    var echoes = CaptureFilter.of("icmp[icmptype] == icmp-echo");
+    assertThat(problemOf(() -> capture(syns, syn)).message()).contains("no neighbour");
+    assertThat(problemOf(() -> capture(echoes, ping)).message()).contains("no neighbour");
+    assertThat(capture(syns, ping).frames()).isZero();
+    assertThat(capture(echoes, syn).frames()).isZero();
+  }
+
+  @Test
+  void aFrameThatIsNotIpLeaksToo() {
+    String frame =
+        "printf '\\377\\377\\377\\377\\377\\377\\2\\0\\0\\0\\0\\1\\210\\314hello' | socat -u - INTERFACE:veth-nse";
+    assertThat(
+            capture(CaptureFilter.DEFAULT, lab -> lab.run(Program.of("sh", "-c", frame))).leaks())
+        .map(TracedPacket::packet)
+        .containsExactly("a frame of EtherType 0x88cc, 19 bytes");
+  }
+
+  @Test
+  void aCaptureCannotStartOnALinkThatIsDown() {
+    try (var lab = Lab.start(Topology.simple())) {
+      lab.setLink("veth-nse", false);
+      assertThat(problemOf(() -> lab.capture("veth-nse")).message()).contains("the link was down");
+    }
+  }
+
+  @Test
+  void aRecordingThatCannotBeCreatedIsAnError() {
+    try (var lab = Lab.start(Topology.simple())) {
+      assertThat(problemOf(() -> lab.record(name -> Path.of("/nonexistent", name))).message())
+          .isEqualTo("cannot write /nonexistent/veth-nse: no such file or directory");
+    }
+  }
+
+  @Test
+  void aLeakDuringAReloadIsNeverBlamedOnTheWrongRule() {
+    String flood =
+        "exec 3>/dev/udp/10.0.0.1/53; echo ready; for i in {1..200000}; do echo 2>&- >&3; done";
+    // Both have the same handles, and the second has one more.
+    Rules closed =
+        Rules.of(
+            "flush ruleset; table t { chain c { type filter hook output priority 0; udp dport 53 drop; }; }");
+    Rules open =
+        Rules.of(
+            "flush ruleset; table t { chain c { type filter hook output priority 0; counter; udp dport 53 accept; }; }");
+    try (var lab = Fixtures.lab(closed)) {
+      var seen = new HashSet<String>();
+      lab.observe(
+          path ->
+              path.forEach(
+                  event -> {
+                    if (event instanceof TraceEvent.Matched match
+                        && match.rule().location() != null) {
+                      seen.add(match.action() + " " + match.rule().text());
+                    }
+                  }));
+      lab.run(Program.of("bash", "-c", flood).inBackground().readyWhen("ready"));
+      for (int i = 0; i < 5; i++) {
+        for (Rules rules : List.of(open, closed)) {
+          lab.load(rules);
+          lab.send(DNS);
+        }
+      }
+      assertThat(seen)
+          .contains("DROP udp dport 53 drop", "ACCEPT udp dport 53 accept")
+          .isSubsetOf(
+              "DROP udp dport 53 drop",
+              "ACCEPT udp dport 53 accept",
+              "CONTINUE counter",
+              "ACCEPT policy accept");
     }
   }
 

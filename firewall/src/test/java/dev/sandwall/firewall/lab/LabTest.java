@@ -263,6 +263,61 @@ class LabTest {
         .allSatisfy(ability -> assertThat(ability.problem()).isNull());
   }
 
+  @Test
+  void aQueueThatNoProgramReadsLosesThePacket() {
+    String dump = "*filter\n-A INPUT -p udp --dport 1 -j NFQUEUE\nCOMMIT";
+    try (var lab = Fixtures.lab(Rules.of(dump, Rules.Format.IPTABLES))) {
+      assertThat(lab.send(Packet.udp(1)).cause()).contains("handed it to a program", "NFQUEUE");
+      assertThat(lab.send(Packet.udp(2)).verdict()).isEqualTo(Verdict.ACCEPT);
+    }
+  }
+
+  @Test
+  void aProgramRunsAsItsUser() {
+    try (var lab = Lab.start(Topology.simple())) {
+      Program id = Program.of("id", "-u").in(Path.of("/"));
+      assertThat(lab.run(id.as(Identity.user(7))).output()).isEqualTo("7\n");
+      assertThat(lab.run(id).output()).isEqualTo("0\n");
+    }
+  }
+
+  @Test
+  void aFloodFromAProgramIsFollowedToItsEnd() {
+    String flood =
+        "exec 3>/dev/udp/10.0.0.2/1; for i in {1..20000}; do echo >&3; done; echo >/dev/udp/10.0.0.2/2";
+    try (var lab = Fixtures.lab(chain("input", "udp dport 1 drop; udp dport 2 drop"))) {
+      assertThat(lab.run(Program.of("bash", "-c", flood).from("client")).drops())
+          .map(drop -> drop.decidedBy().text())
+          .containsExactly("udp dport 1 drop", "udp dport 2 drop");
+    }
+  }
+
+  @Test
+  void anInterruptEndsTheWaitForAProgramAndIsKept() {
+    try (var lab = Lab.start(Topology.simple())) {
+      lab.run(Program.of("true"));
+      Thread.currentThread().interrupt();
+      assertThat(problemOf(() -> lab.run(Program.of("sleep", "600"))).message())
+          .contains("interrupted");
+      assertThat(Thread.interrupted()).isTrue();
+    }
+  }
+
+  @Test
+  void ipv6StaysOffWhereTheTopologyTurnsItOffOrALinkIsDown() {
+    Packet ping = Packet.ping().to("fd00:1::2");
+    try (var lab =
+        Lab.start(Topology.gateway().withSysctl("net.ipv6.conf.vrh-0.disable_ipv6", "1"))) {
+      lab.setLink("vrh-0", true);
+      lab.setLink("vrh-0", false);
+      lab.setLink("vrh-0", true);
+      assertThat(lab.send(ping).verdict()).isEqualTo(Verdict.LOST);
+      assertThat(lab.send(ping).cause()).contains("before routing");
+      assertThat(lab.connect(Connection.ping().from("server").to("fd00:2::1")).arrival())
+          .isNotNull();
+    }
+  }
+
   private static List<String> hostState() throws IOException {
     return List.of(
         Files.readString(Path.of("/proc/thread-self/net/route")),

@@ -200,6 +200,32 @@ class GuaranteesTest {
     }
   }
 
+  @Test
+  void aTraceThatNamesARuleWhichIsNotLoadedIsNotUnderstood() {
+    try (var lab = working()) {
+      // The table's name, with the attribute's header before it.
+      tamper =
+          message ->
+              List.of(
+                  new String(message, ISO_8859_1)
+                      .replace("\6\0\1\0t\0", "\6\0\1\0u\0")
+                      .getBytes(ISO_8859_1));
+      assertOracleError(problemOf(() -> lab.send(Packet.tcp(22))), "no such rule");
+    }
+  }
+
+  @Test
+  void aTraceThatEndsInsideAChainIsNotLost() {
+    try (var lab = start()) {
+      lab.load(
+          Rules.of(
+              "table t { chain c { type filter hook input priority 0; jump last; }; chain last { drop; }; }"));
+      assertThat(lab.send(Packet.tcp(22)).verdict()).isEqualTo(Verdict.DROP);
+      tamper = losing("\2\0last\0\0\0\0\6");
+      assertOracleError(problemOf(() -> lab.send(Packet.tcp(22))), "ends inside a chain");
+    }
+  }
+
   private Lab start() {
     var traces =
         new TraceSettings(1 << 20, Duration.ofMillis(300), message -> tamper.apply(message));

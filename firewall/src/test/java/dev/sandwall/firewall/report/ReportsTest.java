@@ -13,6 +13,8 @@ import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -139,7 +141,7 @@ class ReportsTest {
 
   @Test
   void junitXmlParsesWhateverTheNamesHold() throws Exception {
-    var source = new InputSource(new StringReader(report(new JUnitXmlReporter(out))));
+    var source = new InputSource(new StringReader(report(new JUnitXmlReporter(out::write))));
     Element root =
         DocumentBuilderFactory.newDefaultInstance()
             .newDocumentBuilder()
@@ -155,6 +157,35 @@ class ReportsTest {
     assertThat(failure.getTextContent()).contains("decided by suite.yaml:6");
     assertThat(((Element) root.getElementsByTagName("error").item(0)).getAttribute("type"))
         .isEqualTo("suite");
+  }
+
+  @Test
+  void aLongStoryKeepsItsEndsAndJsonKeepsNestedSteps() throws IOException {
+    String suite =
+        """
+      rules: "table t { chain c { type filter hook input priority 0; RULES }; }"
+      tests: [{steps: [{no_leak: {interface: veth-nse, during: [{packet: {dst_port: 1-7, expected_verdict: ACCEPT}}]}}]}]
+      """;
+    String drops =
+        IntStream.rangeClosed(1, 7)
+            .mapToObj(port -> "tcp dport " + port + " drop;")
+            .collect(Collectors.joining());
+    TestResult result =
+        Fixtures.run(folder, suite.replace("RULES", "counter;".repeat(50) + drops)).getFirst();
+
+    assertThat(Explanation.of(result))
+        .containsSubsequence(
+            "in by veth-nse",
+            "... 12 more rules matched",
+            "tcp dport 1 drop",
+            "... and 2 more outcomes");
+    var json = new JsonReporter(out);
+    json.start(1);
+    json.add(result);
+    json.finish(Summary.EMPTY, Duration.ZERO);
+    assertThat(out.toString())
+        .containsSubsequence(
+            "\"kind\":\"no_leak\"", "\"steps\":[{\"kind\":\"packet\",\"status\":\"failed\"");
   }
 
   private String report(Reporter reporter) throws IOException {

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sandwall.firewall.Fixtures;
 import dev.sandwall.firewall.Location;
 import dev.sandwall.firewall.Problem;
+import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.lab.Lab;
 import dev.sandwall.firewall.rules.Rules.Format;
 import dev.sandwall.firewall.topology.Topology;
@@ -142,6 +143,8 @@ class LoadErrorsTest {
           -A INPUT -m set --match-set office src -j DROP | there is no ipset "office"
           -A OUTPUT -m owner --uid-owner no-such -j DROP | no user or group "no-such"
           -A INPUT -m nosuch -j DROP                     | no match, target or chain "nosuch"
+          -A INPUT -j NOWHERE                            | there is no chain or target "NOWHERE"
+          -A INPUT -j REDIRECT                           | does not support this here
           -A INPUT -m mac --mac-source XX:XX -j DROP     | MAC address
           root@router:~# iptables-save                   | root@router
           """)
@@ -205,6 +208,56 @@ class LoadErrorsTest {
         .contains("\"eth0\", which the default topology lacks");
     assertThat(results.getLast().problem()).isNull();
     assertThat(Fixtures.run(folder, suite.formatted("veth-nse")).getFirst().problem()).isNull();
+  }
+
+  // As above: these depend on the machine's kernel and iptables.
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ipset v7: Error in line 1: Kernel error received: set type not supported | SETUP | lacks the feature for: this type of set
+          Warning: Extension geoip revision 0 not supported, missing kernel module? | SETUP | lacks the feature for: geoip
+          iptables-nft-restore: line 1 failed                                      | RULES | does not belong in an iptables-save dump
+          """)
+  void aToolsWordsAreTurnedIntoTheTrueCause(String errors, Problem.Kind kind, String cause) {
+    Problem problem = DumpErrors.explain(errors, NftIncludes.expand(Rules.of("x", Format.NFT)));
+    assertThat(problem.kind()).isEqualTo(kind);
+    assertThat(problem.message()).contains(cause);
+  }
+
+  @Test
+  void runningOutOfDescriptorsIsNoFaultOfTheRules() {
+    var outcome =
+        new LibNftables.Outcome(false, "", "Error: Could not open file: Too many open files", "F");
+    Script script = NftIncludes.expand(Rules.of("table t"));
+    Problem problem =
+        problemOf(() -> SandwallException.explaining(() -> NftErrors.explain(outcome, script)));
+    assertThat(problem.kind()).isEqualTo(Problem.Kind.SETUP);
+    assertThat(problem.hint()).contains("ulimit -n");
+  }
+
+  @Test
+  void aVeryLongLineIsPlacedButNotShown() {
+    Problem problem =
+        load(chain("input", "tcp dport { " + "1, ".repeat(100) + "1 } jump absent-chain"));
+    assertThat(problem.location()).isEqualTo(new Location("<rules>", 4, 322));
+    assertThat(problem.message()).hasLineCount(1);
+    assertThat(problem.hint()).isEqualTo(Advice.LOAD_EARLIER);
+  }
+
+  @Test
+  void aWildcardThatIsMalformedIsPlaced() {
+    Problem problem = load(Rules.of("\ninclude \"" + folder + "/[a\""));
+    assertThat(problem.toString()).startsWith("<rules>:2: cannot list");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Message too long", "Too many open files"})
+  void theUsersWordsAreNotTakenForNfts(String words) {
+    Problem problem = load(chain("input", "tcp dprot 22 drop # Error: send: " + words));
+    assertThat(problem.kind()).isEqualTo(Problem.Kind.RULES);
+    assertThat(problem.message()).startsWith("syntax error");
   }
 
   private static Problem load(Rules rules) {

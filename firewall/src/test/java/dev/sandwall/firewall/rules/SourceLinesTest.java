@@ -187,6 +187,34 @@ class SourceLinesTest {
     }
   }
 
+  @Test
+  void aDumpMayFlushAChainAndSetItsPolicy() {
+    String dump =
+        "*filter\n-A INPUT -p tcp --dport 2 -j DROP\n-F INPUT\n-A INPUT -p tcp --dport 4 -j DROP\n-P INPUT ACCEPT\nCOMMIT";
+    try (var lab = Fixtures.lab(Rules.of(dump, Rules.Format.IPTABLES))) {
+      assertThat(droppedAtOwnLine(lab)).containsExactly(4);
+      assertThat(lab.send(Packet.tcp(80)).decidedBy().location().line()).isEqualTo(5);
+    }
+  }
+
+  @Test
+  void chainsStayWithTheirTableWhereFamiliesShareItsName() {
+    String rules =
+        """
+      table ip6 t { chain c { type filter hook input priority 0; tcp dport 1 drop; }; }
+      table ip t { chain c { type filter hook input priority 0; tcp dport 2 drop; }; }
+      table inet t { chain d { type filter hook ingress device "veth-nse" priority 0; tcp dport 3 drop; }; }
+      table bridge t { chain e { tcp dport 4 drop; }; }
+      """;
+    try (var lab = Fixtures.lab(Rules.of(rules))) {
+      assertThat(lab.ruleset().chains())
+          .map(chain -> chain.family() + " " + chain.name())
+          .containsExactly("ip6 c", "ip c", "inet d", "bridge e");
+      assertThat(lab.ruleset().chain("inet", "t", "d").base().hook()).isEqualTo(Hook.INGRESS);
+      assertThat(droppedAtOwnLine(lab)).containsExactly(2, 3);
+    }
+  }
+
   /** The dropped ports, after checking that each was dropped by the rule on that line. */
   private static List<Integer> droppedAtOwnLine(Lab lab) {
     List<Outcome> drops =

@@ -162,6 +162,25 @@ class RunnerTest {
         .containsExactly(Status.PASSED, Status.FAILED);
   }
 
+  @Test
+  void conntrackIsListedOnlyIfItIsWanted() {
+    var tests = List.of(test("t", PacketStep.expecting(Verdict.ACCEPT, Packet.tcp(80))));
+    for (boolean wanted : List.of(true, false)) {
+      var runner = new Runner(new RunOptions(1, LabSettings.DEFAULT, null, wanted));
+      assertThat(runner.run(tests).getFirst().conntrack()).hasSize(wanted ? 1 : 0);
+    }
+  }
+
+  @Test
+  void anInterruptEndsTheRunAndIsKept() {
+    var release = new CompletableFuture<Void>();
+    FirewallTest waiting = test("t", step(release::join));
+    Thread.currentThread().interrupt();
+    assertThat(Fixtures.problemOf(waiting::run).message()).contains("interrupted");
+    assertThat(Thread.interrupted()).isTrue();
+    release.complete(null);
+  }
+
   private TestResult runStep(String step) {
     String suite =
         """

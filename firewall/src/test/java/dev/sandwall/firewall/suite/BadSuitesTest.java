@@ -60,6 +60,12 @@ class BadSuitesTest {
           packets: [{icmp_type: ^8}]                                  | add protocol: icmp
           packets: [^{protocol: icmp, icmp_type: ping}]               | is no ICMP type
           packets: [{ttl: ^256}]                                      | from 0 to 255
+          packets: [{ttl: ^high}]                                     | not a whole number
+          steps: [{^run: {command: "a\\0b"}}]                          | can hold no NUL
+          steps: [{connect: {keep: k, expected_result: connected}}, {connect: {keep: ^k}}] | an earlier step keeps "k"
+          rules_file: ^"a\\0b"                                         | cannot name a file
+          topology: {interfaces: ^{a: {addresses: 224.0.0.1/4}}}      | cannot be a machine's address
+          topology: {interfaces: {a: {}}, routes: [^{to: 10.0.0.0/8, table: main, via: "fd00::1"}]} | cannot go via the IPv6
           packets: [{dont_fragment: ^maybe}]                          | neither true nor false
           packets: [{src_mac: ^"02:00"}]                              | not a MAC address
           packets: [{from: ^clinet}]                                  | did you mean "client"?

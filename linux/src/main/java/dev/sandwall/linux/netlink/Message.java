@@ -40,10 +40,6 @@ public final class Message {
     return Attributes.littleEndian16(bytes, start + 4);
   }
 
-  public int flags() {
-    return Attributes.littleEndian16(bytes, start + 6);
-  }
-
   /** A byte of the fixed header. */
   public int u8(int offset) {
     return bytes[within(offset, 1)] & 0xff;

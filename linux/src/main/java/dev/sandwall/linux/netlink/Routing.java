@@ -30,7 +30,7 @@ public final class Routing {
   private static final int RTA_OIF = 4;
   private static final int RTA_GATEWAY = 5;
   private static final int RTA_PRIORITY = 6;
-  private static final int RTA_PREFSRC = 7;
+
   private static final int RTA_TABLE = 15;
   private static final int RTA_MARK = 16;
   private static final int RTPROT_STATIC = 4;
@@ -45,10 +45,8 @@ public final class Routing {
    * The kernel's answer to "ip route get".
    *
    * @param errno why there is no route, or 0
-   * @param source the address that this host would send from
    */
-  @SuppressWarnings("ArrayRecordComponent")
-  public record Decision(int errno, boolean local, int interfaceIndex, byte @Nullable [] source) {}
+  public record Decision(int errno, boolean local, int interfaceIndex) {}
 
   private final NetlinkSocket socket;
 
@@ -132,11 +130,6 @@ public final class Routing {
             .bytes(NDA_LLADDR, mac));
   }
 
-  /** How this host would route a packet of its own. */
-  public Decision routeOutput(byte[] destination) {
-    return decide(lookUp(destination, null));
-  }
-
   /** How this host would route a packet that came in by an interface. */
   public Decision routeInput(int index, byte[] source, byte[] destination, int mark) {
     return decide(lookUp(destination, source).u32(RTA_IIF, index).u32(RTA_MARK, mark));
@@ -160,15 +153,12 @@ public final class Routing {
       Message route = socket.request("looking up a route", request).getFirst();
       Attributes attributes = route.attributes(RTMSG_SIZE);
       return new Decision(
-          0,
-          route.u8(7) == RTN_LOCAL,
-          attributes.has(RTA_OIF) ? attributes.u32(RTA_OIF) : 0,
-          attributes.has(RTA_PREFSRC) ? attributes.bytes(RTA_PREFSRC) : null);
+          0, route.u8(7) == RTN_LOCAL, attributes.has(RTA_OIF) ? attributes.u32(RTA_OIF) : 0);
     } catch (SyscallException e) {
       if (e.errno() == Errno.EBADF) {
         throw e;
       }
-      return new Decision(e.errno(), false, 0, null);
+      return new Decision(e.errno(), false, 0);
     }
   }
 

@@ -15,7 +15,6 @@ public final class LibNftables {
   // nftables/libnftables.h
   public static final int OUTPUT_STATELESS = 1 << 2;
   public static final int OUTPUT_HANDLE = 1 << 3;
-  public static final int OUTPUT_JSON = 1 << 4;
 
   private static final int LARGEST_BATCH = 1 << 30;
   private static final NativeLibrary LIBRARY = NativeLibrary.named("libnftables.so.1");

@@ -7,6 +7,7 @@ import dev.sandwall.linux.netlink.Message;
 import dev.sandwall.linux.netlink.MessageWriter;
 import dev.sandwall.linux.netlink.NetlinkSocket;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,7 @@ public final class NftReader {
   private static final int NFT_SET_ELEM_INTERVAL_END = 1;
 
   /** A table. Its handle is never used again in the namespace, unlike those within it. */
-  public record Table(int family, String name, long handle) {}
+  public record Table(int family, String name, long handle, List<Chain> chains) {}
 
   /** Where a base chain is attached. */
   public record Base(int hook, int priority, String type, int policy, List<String> devices) {}
@@ -47,31 +48,33 @@ public final class NftReader {
   }
 
   public List<Table> tables() {
+    // The kernel cannot list one table's chains alone.
+    var chains = new HashMap<String, List<Chain>>();
+    read(
+        dump(NFT_MSG_GETCHAIN, 0),
+        message -> {
+          Attributes chain = body(message);
+          chains
+              .computeIfAbsent(
+                  message.u8(0) + " " + chain.string(NFTA_CHAIN_TABLE), _ -> new ArrayList<>())
+              .add(
+                  new Chain(
+                      chain.string(NFTA_CHAIN_NAME), chain.be64(NFTA_CHAIN_HANDLE), base(chain)));
+        });
     var tables = new ArrayList<Table>();
     read(
         dump(NFT_MSG_GETTABLE, 0),
         message -> {
           Attributes table = body(message);
+          String name = table.string(NFTA_TABLE_NAME);
           tables.add(
               new Table(
-                  message.u8(0), table.string(NFTA_TABLE_NAME), table.be64(NFTA_TABLE_HANDLE)));
+                  message.u8(0),
+                  name,
+                  table.be64(NFTA_TABLE_HANDLE),
+                  chains.getOrDefault(message.u8(0) + " " + name, List.of())));
         });
     return tables;
-  }
-
-  public List<Chain> chains(Table table) {
-    var chains = new ArrayList<Chain>();
-    read(
-        dump(NFT_MSG_GETCHAIN, table.family()),
-        message -> {
-          Attributes chain = body(message);
-          if (chain.string(NFTA_CHAIN_TABLE).equals(table.name())) {
-            chains.add(
-                new Chain(
-                    chain.string(NFTA_CHAIN_NAME), chain.be64(NFTA_CHAIN_HANDLE), base(chain)));
-          }
-        });
-    return chains;
   }
 
   /** Passes on the table's rules, chain by chain, in the order that packets meet them. */

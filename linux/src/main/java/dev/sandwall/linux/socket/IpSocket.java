@@ -2,7 +2,6 @@ package dev.sandwall.linux.socket;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.sandwall.linux.Descriptor;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +13,7 @@ public final class IpSocket implements AutoCloseable {
   private static final int SO_REUSEADDR = 2;
   private static final int SO_ERROR = 4;
   private static final int SO_BROADCAST = 6;
-  private static final int SO_LINGER = 13;
+
   private static final int SOL_IP = 0;
   private static final int SOL_TCP = 6;
   private static final int SOL_IPV6 = 41;
@@ -45,7 +44,7 @@ public final class IpSocket implements AutoCloseable {
     }
   }
 
-  private final Socket socket;
+  final Socket socket;
   private final boolean v6;
 
   private IpSocket(Socket socket, boolean v6) {
@@ -53,12 +52,12 @@ public final class IpSocket implements AutoCloseable {
     this.v6 = v6;
   }
 
-  /** A TCP socket that waits for no timer: no Nagle, no pacing, and a reset on close. */
+  /** A TCP socket that waits for no timer: no Nagle, and no pacing. */
   public static IpSocket tcp(boolean v6) {
     IpSocket tcp = withPorts(v6, Socket.SOCK_STREAM);
     tcp.socket.setOption(SOL_TCP, TCP_NODELAY, 1);
     tcp.socket.setOption(SOL_TCP, TCP_CONGESTION, "reno".getBytes(US_ASCII));
-    tcp.socket.setOption(Socket.SOL_SOCKET, SO_LINGER, Socket.struct(8).putInt(1).array());
+
     return tcp;
   }
 
@@ -145,12 +144,11 @@ public final class IpSocket implements AutoCloseable {
     return socket.getOption(Socket.SOL_SOCKET, SO_ERROR, Integer.BYTES).getInt();
   }
 
-  public Descriptor descriptor() {
-    return socket.descriptor();
-  }
-
+  /** Resets a stream, and frees its port at once. */
   @Override
   public void close() {
+    // A process that another thread is starting holds a copy of every descriptor for a moment.
+    socket.disconnect();
     socket.close();
   }
 

@@ -1,7 +1,6 @@
 package dev.sandwall.linux.socket;
 
 import dev.sandwall.linux.BackgroundCloser;
-import dev.sandwall.linux.Descriptor;
 import dev.sandwall.linux.Scratch;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +12,7 @@ public final class PacketSocket implements AutoCloseable {
   private static final int SOL_PACKET = 263;
   private static final int PACKET_STATISTICS = 6;
   private static final int PACKET_QDISC_BYPASS = 20;
-  private static final int PACKET_OTHERHOST = 3;
+
   private static final int PACKET_OUTGOING = 4;
   private static final int ETH_P_ALL = 3;
   private static final int SO_ATTACH_FILTER = 26;
@@ -21,7 +20,7 @@ public final class PacketSocket implements AutoCloseable {
 
   /** A captured frame, with its link header if the interface has one. */
   @SuppressWarnings("ArrayRecordComponent")
-  public record Frame(byte[] bytes, int etherType, boolean outgoing, boolean forOtherHost) {}
+  public record Frame(byte[] bytes, int etherType, boolean outgoing) {}
 
   private final Socket socket;
   private final int interfaceIndex;
@@ -63,16 +62,12 @@ public final class PacketSocket implements AutoCloseable {
     }
     int etherType = Short.toUnsignedInt(ByteBuffer.wrap(received.sender()).getShort(2));
     int type = received.sender()[10];
-    return new Frame(received.data(), etherType, type == PACKET_OUTGOING, type == PACKET_OTHERHOST);
+    return new Frame(received.data(), etherType, type == PACKET_OUTGOING);
   }
 
   /** How many frames found the buffer full since this was last asked. */
   public int takeDropCount() {
     return socket.getOption(SOL_PACKET, PACKET_STATISTICS, 8).getInt(4);
-  }
-
-  public Descriptor descriptor() {
-    return socket.descriptor();
   }
 
   @Override

@@ -89,6 +89,15 @@ public final class Socket implements AutoCloseable {
     }
   }
 
+  /** Resets a stream, or stops listening. A socket that does neither is left as it is. */
+  void disconnect() {
+    try (var scratch = new Scratch()) {
+      // Zeros are AF_UNSPEC.
+      CONNECT.retrying(
+          descriptor.number(), scratch.allocate(SOCKADDR_SIZE).address(), SOCKADDR_SIZE);
+    }
+  }
+
   public void listen() {
     LISTEN.checked(descriptor.number(), 16);
   }

@@ -46,7 +46,7 @@ public record Bytecode(Ruleset ruleset, List<Table> tables, Map<String, Integer>
       family = Ruleset.familyName(table.family());
       var reader = new InstructionReader(socket, table);
       Map<Long, List<Instruction>> code = reader.rules();
-      for (NftReader.Chain held : new NftReader(socket).chains(table)) {
+      for (NftReader.Chain held : table.chains()) {
         Chain chain = requireNonNull(ruleset.chain(family, table.name(), held.name()));
         chains.put(
             chain.name(),
