@@ -4,9 +4,11 @@ import dev.sandwall.firewall.Location;
 import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.Problem.Kind;
 import dev.sandwall.firewall.Spelling;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +28,19 @@ final class DumpErrors {
     return new Problem(cause.kind(), place, cause.message() + excerpt, cause.hint());
   }
 
-  /** 0 if the tool names none. It finds a missing chain only at the end of the table. */
+  /**
+   * 0 if it is unknown. ipset names no line for a stray word, and iptables a late one for a chain.
+   */
   private static int lineOf(String errors, Script script) {
     String digits = group("line:? (\\d{1,9})", errors);
     int named = digits == null ? 0 : Math.min(Integer.parseInt(digits), script.lineCount());
+    String word = group("(?i)unknown argument:? `?([^\\s']+)", errors);
+    if (named == 0 && word != null) {
+      return IntStream.rangeClosed(1, script.lineCount())
+          .filter(at -> List.of(script.line(at).split("[ \t]", -1)).contains(word))
+          .findFirst()
+          .orElse(0);
+    }
     String chain = group(MISSING_CHAIN, errors);
     int first = named;
     for (int at = named; chain != null && at > 0 && !script.line(at).startsWith("*"); at--) {

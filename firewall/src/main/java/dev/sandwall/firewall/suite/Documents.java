@@ -79,8 +79,12 @@ public final class Documents {
       Location place = document.place(e.getProblemMark());
       // The parser often notices on the line after.
       int last = Math.min(place.line(), document.lines.size());
-      String near = String.join("", document.lines.subList(Math.max(0, last - 2), last));
-      throw error(place, context + e.getProblem(), Spelling.lookAlike(near));
+      List<String> near = document.lines.subList(Math.max(0, last - 2), last);
+      boolean commented = near.stream().anyMatch(line -> line.strip().matches("/[/*].*"));
+      throw error(
+          place,
+          context + e.getProblem(),
+          commented ? "only # starts a comment" : Spelling.lookAlike(String.join("", near)));
     } catch (ReaderException e) {
       int line = (int) text.codePoints().limit(e.getPosition()).filter(c -> c == '\n').count() + 1;
       throw error(

@@ -260,6 +260,12 @@ class LoadErrorsTest {
     assertThat(problem.message()).startsWith("syntax error");
   }
 
+  @Test
+  void aStrayWordInAnIpsetDumpHasItsLine() {
+    Problem problem = load(Rules.of("create s hash:ip\nadd s 10.0.0.1\nadd s 10.0.0.2 office\n"));
+    assertThat(problem.toString()).startsWith("<rules>:3: Unknown argument");
+  }
+
   private static Problem load(Rules rules) {
     try (var lab = Lab.start(Topology.simple())) {
       return problemOf(() -> lab.load(rules));
