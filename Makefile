@@ -22,7 +22,7 @@ build: setup
 demo: setup
 	./sandwall test examples/quickstart.yaml examples/workstation -v
 
-test: setup-test build lint test-blind
+test: setup-test build lint test-blind demo
 	rm -f target/jacoco.exec
 	$(PRIVILEGED) $(MVN) -Duser.home="$$HOME" -Pchecks verify
 	test -s target/jacoco.exec

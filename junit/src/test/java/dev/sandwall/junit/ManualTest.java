@@ -1,7 +1,12 @@
 package dev.sandwall.junit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sandwall.firewall.lab.Lab;
+import dev.sandwall.firewall.rules.Rules;
+import dev.sandwall.firewall.topology.Topology;
+import dev.sandwall.firewall.traffic.Packet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,6 +35,19 @@ class ManualTest {
             .toList();
 
     assertThat(squeeze(sources.toString())).contains(listings);
+  }
+
+  @Test
+  void theFailureThatItShowsIsReal() throws IOException {
+    String page = Files.readString(ROOT.resolve("docs/java-api.md"));
+    String shown = page.replaceFirst("(?s).*?```text\n(.*?)```.*", "$1");
+    String rules = page.replaceFirst("(?s).*?\"\"\"\n(.*?)\"\"\".*", "$1").stripIndent();
+    try (var lab = Lab.start(Topology.simple())) {
+      lab.load(Rules.of(rules));
+      lab.send(Packet.tcp(80));
+      assertThatThrownBy(SandwallAssertions.assertThat(lab.send(Packet.tcp(22)))::isAccepted)
+          .hasMessage("\n" + shown);
+    }
   }
 
   private static String squeeze(String code) {
