@@ -84,9 +84,8 @@ final class Keeper {
       }
       result = new Supervisor(guest, run).supervise(clock);
     } catch (RuntimeException e) {
-      result =
-          Result.withoutRunning(
-              Status.SANDBOX_FAILURE, Objects.requireNonNullElse(e.getMessage(), e.toString()));
+      String message = Objects.requireNonNullElse(e.getMessage(), e.toString());
+      result = Result.withoutRunning(Status.SANDBOX_FAILURE, message);
     } finally {
       try {
         closeGuest();
