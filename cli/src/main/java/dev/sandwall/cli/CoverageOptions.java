@@ -2,12 +2,12 @@ package dev.sandwall.cli;
 
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of "test" that need to know which rules its packets matched. */
 final class CoverageOptions {
-  @Option(names = "--html", paramLabel = "FILE", description = "Also write a page.")
-  @Nullable Path html;
+  @Mixin PageOption page = new PageOption();
 
   @Option(names = "--coverage", description = "List the rules and policies that no test reached.")
   boolean coverage;
@@ -31,6 +31,6 @@ final class CoverageOptions {
   boolean watch;
 
   boolean any() {
-    return html != null || coverage || minimum != null || lcov != null || mutate || watch;
+    return page.isGiven() || coverage || minimum != null || lcov != null || mutate || watch;
   }
 }

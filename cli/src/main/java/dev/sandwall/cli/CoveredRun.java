@@ -35,7 +35,7 @@ final class CoveredRun implements Reporter {
     this.options = options;
     this.tests = tests;
     minimum = options.minimum == null ? 0 : percent(options.minimum);
-    OutputFiles.check("--html", options.html);
+    options.page.check();
     OutputFiles.check("--lcov", options.lcov);
   }
 
@@ -51,9 +51,7 @@ final class CoveredRun implements Reporter {
 
   @Override
   public void finish(Summary summary, Duration elapsed) {
-    if (options.html != null) {
-      OutputFiles.write(options.html, AnalysisHtml.of(tests, results, coverage.entries()));
-    }
+    options.page.write(() -> AnalysisHtml.of(tests, results, coverage.entries()));
     if (options.lcov != null) {
       OutputFiles.write(options.lcov, CoverageText.lcov(coverage.entries()));
     }

@@ -1,7 +1,6 @@
 package dev.sandwall.cli;
 
 import dev.sandwall.firewall.analysis.Story;
-import dev.sandwall.firewall.analysis.report.AnalysisJson;
 import dev.sandwall.firewall.analysis.site.Site;
 import dev.sandwall.firewall.rules.Rules;
 import java.io.IOException;
@@ -33,8 +32,7 @@ final class ExplainCommand implements Callable<Integer> {
       description = "Infer the network from these rules too, as diff does.")
   private List<Path> beside = new ArrayList<>();
 
-  @Option(names = "--format", paramLabel = "FORMAT", description = "text or json.")
-  private AnswerFormat format = AnswerFormat.TEXT;
+  @Mixin private AnswerOptions answer = new AnswerOptions();
 
   @Mixin private SiteOptions options = new SiteOptions();
   @Mixin HelpOption help = new HelpOption();
@@ -49,11 +47,7 @@ final class ExplainCommand implements Callable<Integer> {
     Site site =
         options.site(beside.isEmpty() ? List.of(rules) : List.of(rules, SiteOptions.rules(beside)));
     Story story = Story.of(site, rules, packet.in(site));
-    if (format == AnswerFormat.JSON) {
-      new AnalysisJson(new Suites(terminal).output()).write(story);
-    } else {
-      terminal.out().print(options.text(terminal).of(story));
-    }
+    answer.print(terminal, () -> options.text(terminal).of(story), json -> json.write(story));
     return ExitCode.OK;
   }
 }

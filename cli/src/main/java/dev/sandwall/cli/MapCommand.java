@@ -2,17 +2,14 @@ package dev.sandwall.cli;
 
 import dev.sandwall.firewall.analysis.FirewallMap;
 import dev.sandwall.firewall.analysis.report.AnalysisHtml;
-import dev.sandwall.firewall.analysis.report.AnalysisJson;
 import dev.sandwall.firewall.analysis.report.Replay;
 import dev.sandwall.firewall.rules.Rules;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -26,11 +23,9 @@ final class MapCommand implements Callable<Integer> {
   @Parameters(arity = "1..*", paramLabel = "RULES", description = "Rules files, loaded in order.")
   private List<Path> files = List.of();
 
-  @Option(names = "--format", paramLabel = "FORMAT", description = "text or json.")
-  private AnswerFormat format = AnswerFormat.TEXT;
+  @Mixin private AnswerOptions answer = new AnswerOptions();
 
-  @Option(names = "--html", paramLabel = "FILE", description = "Also write a page.")
-  private @Nullable Path html;
+  @Mixin private PageOption page = new PageOption();
 
   @Mixin private SiteOptions options = new SiteOptions();
   @Mixin HelpOption help = new HelpOption();
@@ -42,20 +37,15 @@ final class MapCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     List<Rules> rules = SiteOptions.rules(files);
-    OutputFiles.check("--html", html);
+    page.check();
     FirewallMap map;
     try (var progress = new Progress(terminal)) {
       map = FirewallMap.of(options.site(List.of(rules)), rules, progress::show);
     }
     Replay replay = options.replay(files, null);
-    if (format == AnswerFormat.JSON) {
-      new AnalysisJson(new Suites(terminal).output()).write(map, replay);
-    } else {
-      terminal.out().print(options.text(terminal).of(map, replay));
-    }
-    if (html != null) {
-      OutputFiles.write(html, AnalysisHtml.of(map, replay));
-    }
+    answer.print(
+        terminal, () -> options.text(terminal).of(map, replay), json -> json.write(map, replay));
+    page.write(() -> AnalysisHtml.of(map, replay));
     return map.reach().isComplete() ? ExitCode.OK : ExitCode.NOT_MEASURED;
   }
 }

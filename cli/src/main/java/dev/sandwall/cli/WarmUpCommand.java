@@ -20,6 +20,8 @@ final class WarmUpCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     String quickStart = examples.resolve("quickstart.yaml").toString();
+    String router = examples.resolve("nat-router/nftables.conf").toString();
+    String docker = examples.resolve("docker-host/rules.v4").toString();
     var nowhere = new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
     var silent = new Terminal(InputStream.nullInputStream(), nowhere, nowhere, false);
     int exitCode = ExitCode.OK;
@@ -27,6 +29,11 @@ final class WarmUpCommand implements Callable<Integer> {
         List.of(
             List.of("test", "-v", "--timeout", "10s", examples.toString()),
             List.of("test", "--format", "json", "--jobs", "1", quickStart),
+            List.of("test", "--coverage", "--mutate", quickStart),
+            List.of("explain", router),
+            List.of("map", router),
+            List.of("diff", docker, router),
+            List.of("init", docker),
             List.of("nse-runner", "--file", quickStart),
             List.of("ruby", "-e", "puts 1"),
             List.of("ruby", "--format", "json", "-e", "puts 1"))) {

@@ -109,6 +109,35 @@ class CoverageCommandsTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"tcp dport vmap @ports", "tcp dport vmap { $ALL }"})
+  void mutationInvertsEachVerdictOfAMap(String rule) throws IOException {
+    String rules =
+        """
+      define WEB = 80
+      table inet t {
+        chain other { }
+        map ports { type inet_service : verdict; elements = { $ALL } }
+        chain input { type filter hook input priority 0; policy drop; %s; }
+      }
+      """
+            .formatted(rule)
+            .replace(
+                "$ALL",
+                "22 : accept, 23 : drop, 25 : drop, 26 : jump other, $WEB : accept, 443 : accept");
+
+    Invocation run = Invocation.of("test", suite("r.nft", rules), "--mutate");
+
+    assertThat(run.out())
+        .contains(
+            "noticed 5 of 7 changes",
+            "inverting  \"25 : drop\" in",
+            "inverting  \"443 : accept\" in")
+        .doesNotContain("Could not");
+  }
+
   @Test
   void aFailingSuiteIsNotMutatedButGetsItsPage() throws IOException {
     Path page = directory.resolve("tests.html");

@@ -1,36 +1,36 @@
 package dev.sandwall.firewall.analysis;
 
 import static dev.sandwall.firewall.analysis.space.Bdd.FALSE;
+import static dev.sandwall.firewall.analysis.space.Bdd.TRUE;
 import static java.util.Objects.requireNonNull;
 
+import dev.sandwall.firewall.analysis.model.Model;
 import dev.sandwall.firewall.analysis.model.PacketClass;
 import dev.sandwall.firewall.analysis.model.Partition;
-import dev.sandwall.firewall.analysis.model.Traces;
+import dev.sandwall.firewall.analysis.model.Signatures;
+import dev.sandwall.firewall.analysis.model.Stage;
+import dev.sandwall.firewall.analysis.model.Unvaried;
 import dev.sandwall.firewall.analysis.model.Wiring;
 import dev.sandwall.firewall.analysis.probe.Probe;
 import dev.sandwall.firewall.analysis.probe.Prober;
+import dev.sandwall.firewall.analysis.probe.Response;
 import dev.sandwall.firewall.analysis.probe.Sample;
 import dev.sandwall.firewall.analysis.probe.Witnesses;
-import dev.sandwall.firewall.analysis.space.Bdd;
 import dev.sandwall.firewall.analysis.space.Field;
 import dev.sandwall.firewall.analysis.space.Region;
 import dev.sandwall.firewall.analysis.space.Space;
-import dev.sandwall.firewall.net.Flow;
 import dev.sandwall.firewall.oracle.Verdict;
 import dev.sandwall.firewall.rules.Rule;
 import dev.sandwall.firewall.topology.Topology;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,94 +38,254 @@ import org.jspecify.annotations.Nullable;
  * fates, and one for every class of either, in case a prediction is wrong.
  */
 final class Comparison {
-  private static final int MOST_PAIRS = 1_000;
+  /** Of packets that both sides should reject alike, as many have their responses compared. */
+  private static final int MOST_RESPONSE_CHECKS = 32;
 
-  /** A class, as far as it matters to whether two rulesets differ. */
-  private record Entry(int set, String fate) {
-    static Entry of(PacketClass one) {
-      Verdict verdict = one.verdict() == Verdict.LOST ? Verdict.DROP : one.verdict();
-      return new Entry(one.region().set(), verdict + one.translation());
+  /** What probes cannot vary in a rule, and the packets that it concerns. */
+  private record Doubt(Unvaried why, int packets, List<String> operands) {}
+
+  /** One ruleset. */
+  private final class Side {
+    final Prober prober;
+    final Model model;
+    final Partition first;
+    final List<Partition> partitions = new ArrayList<>();
+    final Map<Rule, Unvaried> untested = new LinkedHashMap<>();
+
+    Side(Prober prober) {
+      this.prober = prober;
+      Prober.Prediction prediction = prober.predict(wiring, witnesses);
+      model = prediction.model();
+      first = prediction.first();
+      partitions.add(first);
+    }
+
+    Partition later(Stage stage) {
+      partitions.add(prober.partition(model, stage));
+      return partitions.getLast();
+    }
+
+    /** For each rule that probes cannot vary, what another must have to be the same. */
+    Map<Rule, Doubt> unvaried() {
+      var signatures = new Signatures(prober.code());
+      var rules = new LinkedHashMap<Rule, Doubt>();
+      for (Partition partition : partitions) {
+        partition
+            .unvaried()
+            .forEach(
+                (rule, why) -> {
+                  List<String> meters = signatures.meters(rule);
+                  // Probes pass a plain limit, and so they do try the rest of its rule.
+                  boolean plain =
+                      why == Unvaried.RATE
+                          && partition.reached().containsKey(rule)
+                          && !meters.isEmpty();
+                  rules.putIfAbsent(
+                      rule,
+                      plain
+                          ? new Doubt(why, requireNonNull(partition.doubted().get(rule)), meters)
+                          : new Doubt(why, TRUE, signatures.of(rule)));
+                });
+      }
+      return rules;
+    }
+
+    void noteUntested(Map<Rule, Doubt> own, Map<Rule, Doubt> others) {
+      var known = new HashSet<>(others.values());
+      own.forEach(
+          (rule, doubt) -> {
+            if (!known.contains(doubt)) {
+              untested.put(rule, doubt.why);
+            }
+          });
+    }
+
+    /** The last partition is that of errors. */
+    void noteMissingError(Probe probe) {
+      partitions
+          .getLast()
+          .classOf(probe.bits())
+          .map(PacketClass::rule)
+          .ifPresent(rule -> untested.put(rule, Unvaried.ERRORS));
+    }
+
+    boolean isErratic(Probe probe) {
+      return partitions.stream().anyMatch(partition -> partition.isErratic(probe.bits()));
     }
   }
+
+  final List<Difference.Change> changes = new ArrayList<>();
+
+  boolean cut;
 
   private final Wiring wiring;
   private final Space space;
-  private final Bdd bdd;
-  private final Prober oldProber;
-  private final Prober newProber;
   private final Witnesses witnesses;
-  private final Partition old;
-  private final Partition fresh;
-
+  private final Side old;
+  private final Side fresh;
   private final int local;
-  private boolean cut;
+  private final Set<List<?>> told = new HashSet<>();
+  private final Set<List<?>> responsesChecked = new HashSet<>();
 
   Comparison(Wiring wiring, Prober oldProber, Prober newProber) {
     this.wiring = wiring;
-    this.oldProber = oldProber;
-    this.newProber = newProber;
     space = wiring.space();
-    bdd = space.bdd();
     local = wiring.exits(space.vector(Field.DESTINATION))[wiring.self()];
     witnesses = new Witnesses(wiring);
-    old = oldProber.partition(wiring, witnesses);
-    fresh = newProber.partition(wiring, witnesses);
+    old = new Side(oldProber);
+    fresh = new Side(newProber);
+    Disagreements first = Disagreements.between(space, old.first, fresh.first, Comparison::fate);
+    tryPredicted(first, Stage.FIRST);
+    // Where no rule reads conntrack, a later packet fares as a first one like it does.
+    if (oldProber.code().readsConntrack() || newProber.code().readsConntrack()) {
+      for (Stage stage : List.of(Stage.ANSWER, Stage.SEQUEL, Stage.ERROR)) {
+        tryPredicted(
+            Disagreements.between(
+                    space,
+                    old.later(stage),
+                    fresh.later(stage),
+                    one -> String.valueOf(one.verdict() == Verdict.ACCEPT))
+                .among(space, stage.protocols(wiring), old.first, first),
+            stage);
+      }
+    }
+    tryEveryClass();
+    Map<Rule, Doubt> before = old.unvaried();
+    Map<Rule, Doubt> after = fresh.unvaried();
+    old.noteUntested(before, after);
+    fresh.noteUntested(after, before);
   }
 
-  boolean isCut() {
-    return cut;
+  /** The rules of one side that probes cannot vary, and that the other side lacks. */
+  Map<Rule, Unvaried> untested(boolean isNew) {
+    return (isNew ? fresh : old).untested;
   }
 
-  List<Difference.Change> changes() {
-    List<Region> pairs = differingPairs();
-    var describer = new Describer(wiring, witnesses, pairs.size());
-    var pieces = new ArrayList<Describer.Piece>();
+  private static String fate(PacketClass one) {
+    return (one.verdict() == Verdict.LOST ? Verdict.DROP : one.verdict())
+        + one.translation()
+        + one.rejectCode();
+  }
+
+  private void tryPredicted(Disagreements predicted, Stage stage) {
+    cut |= predicted.cut();
+    if (predicted.regions().isEmpty()) {
+      return;
+    }
+    var describer = new Describer(wiring, witnesses, predicted.regions().size());
+    int beyond = space.bdd().not(local);
     List<Describer.Way> ways =
         List.of(
             new Describer.Way(Topology.FIREWALL, local, local, FALSE),
-            new Describer.Way(Traffic.BEYOND, bdd.not(local), bdd.not(local), FALSE));
-    pairs.forEach(pair -> pieces.addAll(describer.pieces(pair, ways)));
-    List<Probe> checks = checks();
-    List<Probe> probes =
-        Stream.concat(pieces.stream().map(Describer.Piece::witness), checks.stream()).toList();
-    Map<Probe, Sample> before = oldProber.send(old, probes, true);
-    Map<Probe, Sample> after = newProber.send(fresh, probes, true);
-
-    var changes = new ArrayList<Difference.Change>();
-    var told = new HashSet<String>();
-    for (int i = 0; i < probes.size(); i++) {
-      Probe probe = probes.get(i);
-      Sample was = before.get(probe);
-      Sample is = after.get(probe);
-      Difference.Kind kind = was == null || is == null ? null : kindOf(was, is);
-      if (was == null || is == null || kind == null) {
-        continue;
-      }
-      boolean predicted = i < pieces.size();
-      String to =
-          space.contains(new Region(local, List.of()), probe.bits())
-              ? Topology.FIREWALL
-              : Traffic.BEYOND;
-      var change =
-          new Difference.Change(
-              kind,
-              predicted ? pieces.get(i).traffic() : Traffic.of(was, wiring.topology(), to),
-              was,
-              is);
-      boolean news =
-          told.add(kind + " " + change.shown(was).rule() + " " + change.shown(is).rule());
-      if (predicted
-          || (news && !cut && !old.isErratic(probe.bits()) && !fresh.isErratic(probe.bits()))) {
-        changes.add(change);
+            new Describer.Way(Traffic.BEYOND, beyond, beyond, FALSE));
+    var traffic = new IdentityHashMap<Probe, Traffic>();
+    var probes = new ArrayList<Probe>();
+    for (Region region : predicted.regions()) {
+      for (Describer.Piece piece : describer.pieces(region, ways)) {
+        traffic.put(piece.witness(), piece.traffic());
+        probes.add(piece.witness());
       }
     }
-    return changes;
+    sendBoth(
+        probes,
+        stage == Stage.SEQUEL ? stage : Stage.ANSWER,
+        (was, is) -> {
+          Difference.Kind kind = Difference.Kind.between(was, is);
+          boolean responds =
+              stage == Stage.ERROR ? was.passed() : was.seen().verdict() == Verdict.REJECT;
+          Difference.Change change =
+              change(kind, was, is, responds, requireNonNull(traffic.get(was.probe())));
+          if (change != null && change.kind().stage() == stage) {
+            told.add(cause(change));
+            changes.add(change);
+          } else {
+            addAlone(change);
+          }
+        });
+  }
+
+  private void tryEveryClass() {
+    sendBoth(
+        checks(),
+        Stage.ANSWER,
+        (was, is) -> {
+          Difference.Kind kind = Difference.Kind.between(was, is);
+          // The rules may stop a reject's own packet.
+          boolean responds =
+              kind == null
+                  && was.seen().verdict() == Verdict.REJECT
+                  && responsesChecked.size() < MOST_RESPONSE_CHECKS
+                  && responsesChecked.add(
+                      List.of(was.seen().sender(), was.seen().flow().protocol()));
+          if (kind != null || responds) {
+            addAlone(change(kind, was, is, responds, alone(was)));
+          }
+        });
+  }
+
+  private void sendBoth(List<Probe> probes, Stage last, BiConsumer<Sample, Sample> each) {
+    Map<Probe, Sample> before = old.prober.send(old.first, probes, last);
+    Map<Probe, Sample> after = fresh.prober.send(fresh.first, probes, last);
+    for (Probe probe : probes) {
+      Sample was = before.get(probe);
+      Sample is = after.get(probe);
+      if (was != null && is != null) {
+        each.accept(was, is);
+      }
+    }
+  }
+
+  /** Where the forged packets show no kind of change, what comes back for them may. */
+  private Difference.@Nullable Change change(
+      Difference.@Nullable Kind kind, Sample was, Sample is, boolean responds, Traffic traffic) {
+    if (kind != null) {
+      return new Difference.Change(kind, traffic, kind.outcome(was), kind.outcome(is));
+    }
+    if (!responds) {
+      return null;
+    }
+    Response before = old.prober.response(was.probe());
+    Response after = fresh.prober.response(is.probe());
+    if (was.passed() && before.path().isEmpty() && after.path().isEmpty()) {
+      old.noteMissingError(was.probe());
+      fresh.noteMissingError(is.probe());
+    }
+    return before.outcome().equals(after.outcome())
+        ? null
+        : new Difference.Change(
+            was.passed() ? Difference.Kind.ERROR : Difference.Kind.REJECTION,
+            traffic,
+            new Difference.Outcome(was, was, before),
+            new Difference.Outcome(is, is, after));
+  }
+
+  /** A change that no class predicted speaks for its own packet only, and may be chance. */
+  private void addAlone(Difference.@Nullable Change change) {
+    if (change != null) {
+      Sample was = change.before().witness();
+      if (!cut
+          && !old.isErratic(was.probe())
+          && !fresh.isErratic(was.probe())
+          && told.add(cause(change))) {
+        changes.add(
+            new Difference.Change(change.kind(), alone(was), change.before(), change.after()));
+      }
+    }
+  }
+
+  private Traffic alone(Sample sample) {
+    boolean isLocal = space.contains(new Region(local, List.of()), sample.probe().bits());
+    return Traffic.of(sample, wiring.topology(), isLocal ? Topology.FIREWALL : Traffic.BEYOND);
+  }
+
+  private static List<?> cause(Difference.Change change) {
+    return Arrays.asList(change.kind(), change.before().rule(), change.after().rule());
   }
 
   /** One probe for each class of either side, and for each rule that decides nothing itself. */
   private List<Probe> checks() {
     var regions = new LinkedHashMap<Integer, Region>();
-    for (Partition side : List.of(old, fresh)) {
+    for (Partition side : List.of(old.first, fresh.first)) {
       var deciding = new HashSet<@Nullable Rule>();
       for (PacketClass one : side.classes()) {
         regions.putIfAbsent(one.region().set(), one.region());
@@ -140,85 +300,5 @@ final class Comparison {
               });
     }
     return regions.values().stream().map(region -> requireNonNull(witnesses.of(region))).toList();
-  }
-
-  /**
-   * Where a class of one side meets one of the other that has another fate. A packet belongs to the
-   * first class that holds it, so two classes that both sides have in one order need no comparing.
-   */
-  private List<Region> differingPairs() {
-    List<Entry> before = old.classes().stream().map(Entry::of).toList();
-    List<Entry> after = fresh.classes().stream().map(Entry::of).toList();
-    Set<Entry> common = commonSubsequence(before, after);
-    int[] all = IntStream.range(0, after.size()).toArray();
-    int[] added = Arrays.stream(all).filter(j -> !common.contains(after.get(j))).toArray();
-    var pairs = new ArrayList<Region>();
-    for (int i = 0; i < before.size(); i++) {
-      Entry was = before.get(i);
-      for (int j : common.contains(was) ? added : all) {
-        Entry is = after.get(j);
-        if (was.fate.equals(is.fate) || bdd.implies(was.set, bdd.not(is.set))) {
-          continue;
-        }
-        Region one = old.classes().get(i).region();
-        List<Integer> taken =
-            Stream.concat(one.taken().stream(), fresh.classes().get(j).region().taken().stream())
-                .distinct()
-                .toList();
-        if (!space.isEmpty(new Region(was.set, taken).less(bdd.not(is.set)))) {
-          if (pairs.size() == MOST_PAIRS) {
-            cut = true;
-            return pairs;
-          }
-          pairs.add(new Region(bdd.and(was.set, is.set), taken));
-        }
-      }
-    }
-    return pairs;
-  }
-
-  /** The longest one. Neither list holds an entry twice, so patience sorting finds it. */
-  private static Set<Entry> commonSubsequence(List<Entry> before, List<Entry> after) {
-    var places = new HashMap<Entry, Integer>();
-    after.forEach(entry -> places.put(entry, places.size()));
-    var pileTops = new TreeSet<Integer>();
-    var previous = new HashMap<Integer, @Nullable Integer>();
-    for (Entry entry : before) {
-      Integer place = places.get(entry);
-      if (place != null) {
-        previous.put(place, pileTops.lower(place));
-        pileTops.tailSet(place, false).pollFirst();
-        pileTops.add(place);
-      }
-    }
-    var common = new HashSet<Entry>();
-    for (Integer at = pileTops.floor(after.size()); at != null; at = previous.get(at)) {
-      common.add(after.get(at));
-    }
-    return common;
-  }
-
-  private static Difference.@Nullable Kind kindOf(Sample was, Sample is) {
-    if (was.passed() != is.passed()) {
-      return is.passed() ? Difference.Kind.OPENED : Difference.Kind.CLOSED;
-    }
-    if (!was.passed()) {
-      boolean differs =
-          (was.seen().verdict() == Verdict.REJECT) != (is.seen().verdict() == Verdict.REJECT);
-      return differs ? Difference.Kind.REFUSAL : null;
-    }
-    // NAT may choose any source port.
-    Flow one = Traces.lastFlow(was.seen());
-    Flow other = Traces.lastFlow(is.seen());
-    if (!one.hasAddressesOf(other)
-        || one.destinationPort() != other.destinationPort()
-        || !Objects.equals(Traces.exit(was.seen()), Traces.exit(is.seen()))) {
-      return Difference.Kind.REDIRECTED;
-    }
-    boolean differs =
-        was.answer() != null
-            && is.answer() != null
-            && was.answer().passed() != is.answer().passed();
-    return differs ? Difference.Kind.ANSWER : null;
   }
 }

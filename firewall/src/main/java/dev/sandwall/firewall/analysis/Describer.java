@@ -18,7 +18,6 @@ import dev.sandwall.firewall.net.Protocols;
 import dev.sandwall.firewall.net.TcpFlag;
 import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -76,13 +75,10 @@ final class Describer {
     continuing = bdd.minus(space.is(Field.PROTOCOL, Protocols.TCP), syn);
     commonProtocols = space.is(Field.PROTOCOL, Protocols.TCP, Protocols.UDP);
     steps = Math.clamp(1_000_000 / Math.max(1, regions), 4_000, 100_000);
-    int fromHosts = bdd.minus(wiring.sendable(), space.is(Field.SENDER, wiring.self()));
     for (Field field : Field.values()) {
-      Field[] others =
-          Arrays.stream(Field.values()).filter(other -> other != field).toArray(Field[]::new);
-      possible.put(
-          field, space.forget(field == Field.SOURCE ? fromHosts : wiring.sendable(), others));
+      possible.put(field, space.project(wiring.sendable(), field));
     }
+
     int ports = bdd.and(possible(Field.SOURCE_PORT), possible(Field.DESTINATION_PORT));
     usual = bdd.and(bdd.and(possible(Field.PROTOCOL), wiring.opening()), bdd.and(syn, ports));
   }
@@ -149,21 +145,19 @@ final class Describer {
   }
 
   private Traffic traffic(Map<Field, Integer> box, Way way, boolean partial) {
-    var fields = new EnumMap<Field, Traffic.Values>(Field.class);
-    box.forEach(
-        (field, set) -> {
-          int all =
-              field == Field.DESTINATION
-                  ? bdd.and(way.destinations, possible(field))
-                  : possible(field);
-          if (field != Field.SENDER && !bdd.implies(all, set)) {
-            fields.put(field, described.computeIfAbsent(new Key(field, set, all), this::values));
-          }
-        });
     int from =
         bdd.and(
             box.getOrDefault(Field.SENDER, TRUE),
             bdd.minus(possible(Field.SENDER), way.exceptSenders));
+    var fields = new EnumMap<Field, Traffic.Values>(Field.class);
+    box.forEach(
+        (field, set) -> {
+          int all = possible(field, from, way);
+          if (field != Field.SENDER && !bdd.implies(all, set)) {
+            fields.put(field, described.computeIfAbsent(new Key(field, set, all), this::values));
+          }
+        });
+
     var senders = new ArrayList<String>();
     for (Boxes.Span span : boxes.spans(Field.SENDER, from, MOST_SPANS)) {
       IntStream.rangeClosed(span.first().intValue(), span.last().intValue())
@@ -241,5 +235,17 @@ final class Describer {
 
   private int possible(Field field) {
     return possible.getOrDefault(field, TRUE);
+  }
+
+  /** The values that some senders can give a field on a way. */
+  private int possible(Field field, int senders, Way way) {
+    int hosts = bdd.minus(senders, space.is(Field.SENDER, wiring.self()));
+    return switch (field) {
+      // The source of what the firewall sends follows from its route.
+      case SOURCE -> space.project(bdd.and(wiring.sendable(), hosts), field);
+      case DESTINATION ->
+          bdd.and(way.destinations, space.project(bdd.and(wiring.sendable(), senders), field));
+      default -> possible(field);
+    };
   }
 }

@@ -22,6 +22,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,25 +67,37 @@ public record StarterSuite(Site site, List<Case> cases, Set<Rule> reached, Reach
       }
       reach = prober.reach();
     }
-    var cases = new ArrayList<Case>();
-    var reached = new HashSet<Rule>();
-    bySender.forEach(
-        (sender, checks) -> {
-          progress.accept("running the tests from " + sender);
-          List<Check> left = checks;
-          for (int part = 1; !left.isEmpty() && part <= MOST_TRIES; part++) {
-            var later = new ArrayList<Check>();
-            List<Check> passing = passing(site, rules, left, later);
-            if (!passing.isEmpty()) {
-              cases.add(new Case("from " + sender + (part > 1 ? ", part " + part : ""), passing));
-              passing.forEach(
-                  check ->
-                      check.samples().forEach(one -> reached.addAll(Traces.rules(one.seen()))));
-            }
-            left = later;
-          }
-        });
+    progress.accept("running the tests");
+    List<Case> cases =
+        List.copyOf(bySender.entrySet()).parallelStream()
+            .flatMap(
+                sender ->
+                    cases("from " + sender.getKey(), sender.getValue(), () -> site.open(rules))
+                        .stream())
+            .toList();
+    Set<Rule> reached =
+        cases.stream()
+            .flatMap(test -> test.checks.stream())
+            .flatMap(check -> check.samples().stream())
+            .flatMap(sample -> Traces.rules(sample.seen()).stream())
+            .collect(Collectors.toSet());
     return new StarterSuite(site, cases, reached, reach);
+  }
+
+  /** As few tests as the checks pass in. */
+  private static List<Case> cases(String name, List<Check> checks, Supplier<Lab> labs) {
+    var cases = new ArrayList<Case>();
+    List<Check> left = checks;
+    for (int tries = 0; !left.isEmpty() && tries < MOST_TRIES; tries++) {
+      var later = new ArrayList<Check>();
+      List<Check> passing = passing(labs, left, later);
+      if (!passing.isEmpty()) {
+        cases.add(
+            new Case(name + (cases.isEmpty() ? "" : ", part " + (cases.size() + 1)), passing));
+      }
+      left = later;
+    }
+    return cases;
   }
 
   private static List<Check> choose(Survey survey) {
@@ -117,8 +131,7 @@ public record StarterSuite(Site site, List<Case> cases, Set<Rule> reached, Reach
   }
 
   /** Checks that pass together in one lab. Those that may pass in another are put off. */
-  private static List<Check> passing(
-      Site site, List<Rules> rules, List<Check> checks, List<Check> later) {
+  private static List<Check> passing(Supplier<Lab> labs, List<Check> checks, List<Check> later) {
     var limits = new HashSet<Rule>();
     var together = new ArrayList<Check>();
     for (Check check : checks) {
@@ -128,7 +141,7 @@ public record StarterSuite(Site site, List<Case> cases, Set<Rule> reached, Reach
     }
     while (true) {
       var passed = new ArrayList<Check>();
-      try (Lab lab = site.open(rules)) {
+      try (Lab lab = labs.get()) {
         for (Check check : together) {
           if (holds(check, lab)) {
             passed.add(check);

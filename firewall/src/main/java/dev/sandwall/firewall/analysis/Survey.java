@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sandwall.firewall.analysis.model.PacketClass;
 import dev.sandwall.firewall.analysis.model.Partition;
+import dev.sandwall.firewall.analysis.model.Stage;
 import dev.sandwall.firewall.analysis.model.Traces;
 import dev.sandwall.firewall.analysis.model.Wiring;
 import dev.sandwall.firewall.analysis.probe.Probe;
@@ -46,7 +47,7 @@ final class Survey {
     this.prober = prober;
     wiring = new Wiring(site.topology(), v6);
     witnesses = new Witnesses(wiring);
-    partition = prober.partition(wiring, witnesses);
+    partition = prober.predict(wiring, witnesses).first();
     var describer = new Describer(wiring, witnesses, partition.classes().size());
     var candidates = new ArrayList<Candidate>();
     var others = new ArrayList<Probe>();
@@ -104,7 +105,7 @@ final class Survey {
                 probes.put(rule, requireNonNull(witnesses.of(region)));
               }
             });
-    Map<Probe, Sample> sent = prober.send(partition, List.copyOf(probes.values()), false);
+    Map<Probe, Sample> sent = prober.send(partition, List.copyOf(probes.values()), Stage.FIRST);
     var byRule = new LinkedHashMap<Rule, Sample>();
     probes.forEach(
         (rule, probe) ->
@@ -113,7 +114,7 @@ final class Survey {
   }
 
   private Map<Probe, Sample> send(List<Probe> probes) {
-    Map<Probe, Sample> sent = prober.send(partition, probes, true);
+    Map<Probe, Sample> sent = prober.send(partition, probes, Stage.ANSWER);
     probes.stream().filter(sent::containsKey).map(sent::get).forEach(samples::add);
     return sent;
   }

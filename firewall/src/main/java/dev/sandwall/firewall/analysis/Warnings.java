@@ -21,7 +21,6 @@ import dev.sandwall.firewall.oracle.Verdict;
 import dev.sandwall.firewall.rules.Hook;
 import dev.sandwall.firewall.rules.Rule;
 import dev.sandwall.firewall.topology.Topology;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -100,13 +99,11 @@ final class Warnings {
         undecided = bdd.minus(undecided, own);
       }
     }
-    Field[] others =
-        Arrays.stream(Field.values())
-            .filter(field -> field != Field.DESTINATION_PORT)
-            .toArray(Field[]::new);
+
     var ports = new BitSet();
     for (Boxes.Span span :
-        new Boxes(space).spans(Field.DESTINATION_PORT, space.forget(open, others), 1 << 16)) {
+        new Boxes(space)
+            .spans(Field.DESTINATION_PORT, space.project(open, Field.DESTINATION_PORT), 1 << 16)) {
       ports.set(Math.max(1, span.first().intValue()), span.last().intValue() + 1);
     }
     return Ports.of(ports);

@@ -35,12 +35,18 @@ final class Analyses {
     return Site.infer(Arrays.stream(rulesets).map(List::of).toList(), LabSettings.DEFAULT);
   }
 
-  static FirewallMap map(Rules rules) {
-    return FirewallMap.of(site(rules), List.of(rules), _ -> {});
+  static FirewallMap map(Rules... files) {
+    List<Rules> rules = List.of(files);
+    return FirewallMap.of(Site.infer(List.of(rules), LabSettings.DEFAULT), rules, _ -> {});
   }
 
   static Difference diff(Rules before, Rules after) {
-    return Difference.of(site(before, after), List.of(before), List.of(after), _ -> {});
+    return diff(List.of(before), List.of(after));
+  }
+
+  static Difference diff(List<Rules> before, List<Rules> after) {
+    return Difference.of(
+        Site.infer(List.of(before, after), LabSettings.DEFAULT), before, after, _ -> {});
   }
 
   /** What a rule, not a policy, was seen to let through. */
@@ -70,5 +76,26 @@ final class Analyses {
         + traffic.words(Field.DESTINATION, " ")
         + " "
         + traffic.service();
+  }
+
+  /** As {@link #opened}, of what hosts send. */
+  static List<String> fromHosts(FirewallMap map) {
+    return opened(map).stream()
+        .filter(open -> !open.startsWith("firewall"))
+        .map(open -> open.replace(",firewall", ""))
+        .distinct()
+        .toList();
+  }
+
+  /** An input chain and an output chain, which both accept what their rules leave. */
+  static Rules host(String input, String output) {
+    return Rules.of(
+        """
+      table inet t {
+        chain input { type filter hook input priority 0; %s; }
+        chain output { type filter hook output priority 0; %s; }
+      }
+      """
+            .formatted(input, output));
   }
 }

@@ -1,6 +1,7 @@
 package dev.sandwall.firewall.analysis;
 
 import static dev.sandwall.firewall.analysis.Analyses.dump;
+import static dev.sandwall.firewall.analysis.Analyses.fromHosts;
 import static dev.sandwall.firewall.analysis.Analyses.input;
 import static dev.sandwall.firewall.analysis.Analyses.map;
 import static dev.sandwall.firewall.analysis.Analyses.opened;
@@ -8,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandwall.firewall.rules.Rule;
 import dev.sandwall.firewall.rules.Rules;
-import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,6 +81,12 @@ class FirewallMapTest {
           -p udp -m addrtype --dst-type LOCAL                       | other0 > firewall own-address udp
           -p udp -m ttl --ttl-gt 200 -m dscp --dscp 8               | other0 ttl 201-255 dscp 8 > firewall udp
           -p udp -m limit --limit 1/hour -m recent --set            | other0 > firewall udp
+          -m iprange --dst-range 192.0.2.9-192.0.2.11 -p udp         | other0 > firewall 192.0.2.9 udp
+          -p tcp -m conntrack --ctorigdstport 8443 --ctdir ORIGINAL | other0 > firewall tcp 8443
+          -m conntrack --ctproto udp --ctorigsrcport 5:6            | other0 > firewall udp from port 5-6
+          -p udp -m conntrack ! --ctorigsrc 10.0.0.0/8              | other0 not 10.0.0.0/8 > firewall udp
+          -p udp -m conntrack --ctorigdst 198.18.1.1 --ctstate NEW  | other0 > firewall own-address udp
+          -p udp -m conntrack --ctexpire 0:999                      | other0 > firewall udp
           -p udp -m length --length 0:1000                          | other0 > firewall udp
           """)
   void readsTheMatchesOfIptables(String match, String open) {
@@ -228,13 +234,5 @@ class FirewallMapTest {
 
     assertThat(map.reach().isComplete()).isFalse();
     assertThat(fromHosts(map)).containsExactly("other0 > firewall tcp 2");
-  }
-
-  private static List<String> fromHosts(FirewallMap map) {
-    return opened(map).stream()
-        .filter(open -> !open.startsWith("firewall"))
-        .map(open -> open.replace(" and firewall", "").replace(",firewall", ""))
-        .distinct()
-        .toList();
   }
 }

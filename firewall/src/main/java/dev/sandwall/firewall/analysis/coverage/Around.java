@@ -6,6 +6,7 @@ import dev.sandwall.firewall.run.FirewallTest;
 import dev.sandwall.firewall.step.Status;
 import dev.sandwall.firewall.step.Step;
 import dev.sandwall.firewall.step.StepResult;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -14,13 +15,12 @@ import org.jspecify.annotations.Nullable;
 record Around(Step step, Consumer<Lab> before, Consumer<Lab> after) implements Step {
   /** The test with each of its steps replaced. */
   static FirewallTest steps(FirewallTest test, UnaryOperator<Step> replace) {
+    return withSteps(test, test.steps().stream().map(replace).toList());
+  }
+
+  static FirewallTest withSteps(FirewallTest test, List<Step> steps) {
     return new FirewallTest(
-        test.name(),
-        test.location(),
-        test.topology(),
-        test.users(),
-        test.rules(),
-        test.steps().stream().map(replace).toList());
+        test.name(), test.location(), test.topology(), test.users(), test.rules(), steps);
   }
 
   @Override

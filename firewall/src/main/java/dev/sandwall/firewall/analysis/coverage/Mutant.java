@@ -6,16 +6,19 @@ import dev.sandwall.firewall.lab.Lab;
 import dev.sandwall.firewall.rules.Chain;
 import dev.sandwall.firewall.rules.Rule;
 import dev.sandwall.firewall.rules.Rules;
-import dev.sandwall.firewall.topology.Topology;
-import dev.sandwall.linux.nft.LibNftables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** One change to one rule, made in a running lab. The user's files are never touched. */
-public record Mutant(Rule rule, Kind kind) {
+/**
+ * One change to one rule, made in a running lab. The user's files are never touched.
+ *
+ * @param element the element of the rule's verdict map that is changed, if not the rule itself
+ */
+public record Mutant(Rule rule, Kind kind, @Nullable String element) {
   private static final Pattern NFT_VERDICT =
       Pattern.compile("\\b(accept|drop|reject(?: with [\\w -]+?)?)( comment \".*\")?$");
   private static final Pattern IPTABLES_VERDICT =
@@ -31,52 +34,78 @@ public record Mutant(Rule rule, Kind kind) {
   static List<Mutant> of(Rule rule) {
     var mutants = new ArrayList<Mutant>();
     if (rule.kind() != Rule.Kind.POLICY) {
-      mutants.add(new Mutant(rule, Kind.REMOVED));
+      mutants.add(new Mutant(rule, Kind.REMOVED, null));
     }
     if (NFT_VERDICT.matcher(rule.text()).find() || IPTABLES_VERDICT.matcher(rule.text()).find()) {
-      mutants.add(new Mutant(rule, Kind.INVERTED));
+      mutants.add(new Mutant(rule, Kind.INVERTED, null));
     }
     return mutants;
   }
 
+  /** One for each accept and drop in a rule's verdict map, if the lab holds the rule now. */
+  static List<Mutant> ofElements(Rule rule, Lab lab) {
+    return copies(rule, lab).stream()
+        .limit(1)
+        .flatMap(held -> NftListing.elements(lab, held, NftListing.of(lab, held)).stream())
+        .filter(element -> element.endsWith(" : accept") || element.endsWith(" : drop"))
+        .map(element -> new Mutant(rule, Kind.INVERTED, element))
+        .toList();
+  }
+
   /** Changes the rule, if the lab holds it now. The sources are what its test loaded first. */
   void applyTo(Lab lab, List<Rules> sources) {
-    RuleKey key = RuleKey.of(rule);
-    Chain chain = lab.ruleset().chain(rule.family(), rule.table(), rule.chain());
-    if (chain == null) {
-      return;
-    }
-    List<Rule> copies =
-        Coverage.rulesAndPolicy(chain)
-            .filter(held -> held.text().equals(key.text()) && RuleKey.of(held).equals(key))
-            .toList();
+    List<Rule> copies = copies(rule, lab);
     if (!copies.isEmpty()
         && kind == Kind.INVERTED
         && IPTABLES_VERDICT.matcher(rule.text()).find()) {
       lab.load(invertedDump(sources));
-      return;
+    } else {
+      copies.forEach(held -> lab.load(Rules.of(script(lab, held), Rules.Format.NFT)));
     }
-    for (Rule held : copies) {
-      String deletion = "delete rule " + key.chain() + " handle " + held.handle();
-      String script;
-      if (kind == Kind.REMOVED) {
-        script = deletion;
-      } else if (held.kind() == Rule.Kind.POLICY) {
-        script = "add chain " + key.chain() + " { " + inverted(held.text(), NFT_VERDICT) + "; }";
-      } else {
-        String replacement = inverted(listed(lab, key.chain(), held.handle()), NFT_VERDICT);
-        script =
-            "add rule "
-                + key.chain()
-                + " handle "
-                + held.handle()
-                + " "
-                + replacement
-                + "\n"
-                + deletion;
+  }
+
+  private static List<Rule> copies(Rule rule, Lab lab) {
+    RuleKey key = RuleKey.of(rule);
+    Chain chain = lab.ruleset().chain(rule.family(), rule.table(), rule.chain());
+    if (chain == null) {
+      return List.of();
+    }
+    return Coverage.rulesAndPolicy(chain)
+        .filter(held -> held.text().equals(key.text()) && RuleKey.of(held).equals(key))
+        .toList();
+  }
+
+  private String script(Lab lab, Rule held) {
+    String chain = RuleKey.of(held).chain();
+    String deletion = "delete rule " + chain + " handle " + held.handle();
+    if (kind == Kind.REMOVED) {
+      return deletion;
+    }
+    if (held.kind() == Rule.Kind.POLICY) {
+      return "add chain " + chain + " { " + inverted(held.text(), NFT_VERDICT) + "; }";
+    }
+    String listed = NftListing.of(lab, held);
+    String replacement;
+    if (element == null) {
+      replacement = inverted(listed, NFT_VERDICT);
+    } else {
+      List<String> elements =
+          NftListing.elements(lab, held, listed).stream()
+              .map(one -> one.equals(element) ? inverted(one, NFT_VERDICT) : one)
+              .toList();
+      String map = NftListing.mapOf(held, listed);
+      if (map != null) {
+        return "flush map "
+            + map
+            + "\nadd element "
+            + map
+            + " { "
+            + String.join(", ", elements)
+            + " }";
       }
-      lab.load(Rules.of(script, Rules.Format.NFT));
+      replacement = NftListing.withElements(listed, elements);
     }
+    return "add rule " + chain + " handle " + held.handle() + " " + replacement + "\n" + deletion;
   }
 
   /** nft cannot write the matches of iptables, so the whole dump is loaded again. */
@@ -93,25 +122,6 @@ public record Mutant(Rule rule, Kind kind) {
       }
     }
     throw SandwallException.badInput("its dump is loaded by a step");
-  }
-
-  /** As nft lists it, with its variables filled in. */
-  private static String listed(Lab lab, String chain, long handle) {
-    String listing =
-        lab.inside(
-            Topology.FIREWALL,
-            () ->
-                LibNftables.run(
-                        "list chain " + chain,
-                        LibNftables.OUTPUT_HANDLE | LibNftables.OUTPUT_STATELESS)
-                    .output());
-    String end = " # handle " + handle;
-    return listing
-        .lines()
-        .filter(line -> line.startsWith("\t\t") && line.endsWith(end))
-        .map(line -> line.substring(0, line.length() - end.length()).strip())
-        .findFirst()
-        .orElse("");
   }
 
   private static String inverted(String text, Pattern verdicts) {

@@ -1,6 +1,8 @@
 package dev.sandwall.firewall.analysis.coverage;
 
 import dev.sandwall.firewall.Problem;
+import dev.sandwall.firewall.SandwallException;
+import dev.sandwall.firewall.lab.Lab;
 import dev.sandwall.firewall.run.FirewallTest;
 import dev.sandwall.firewall.run.RunOptions;
 import dev.sandwall.firewall.run.Runner;
@@ -9,9 +11,12 @@ import dev.sandwall.firewall.step.Status;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * What tests noticed when each rule was changed in turn.
@@ -20,29 +25,36 @@ import java.util.function.Consumer;
  * @param untried the changes that could not be made or measured, with the reason
  */
 public record Mutation(int noticed, List<Mutant> survivors, Map<Mutant, String> untried) {
-  private record Trial(Mutant mutant, List<FirewallTest> tests) {}
+  private record Trial(Mutant mutant, List<FirewallTest> tests) {
+    /**
+     * One of the tests, under the change. A step that loads rules may undo it, so each makes it.
+     */
+    FirewallTest test(int index) {
+      FirewallTest test = tests.get(index);
+      return UntilFailure.of(
+          Around.steps(
+              test, step -> new Around(step, lab -> mutant.applyTo(lab, test.rules()), _ -> {})));
+    }
+  }
 
   /** The entries are those of a run in which all tests passed. Progress is told in words. */
   public static Mutation of(
       List<Coverage.Entry> entries, RunOptions options, Consumer<String> progress) {
+    var runner = new Runner(new RunOptions(options.jobs(), options.lab(), null));
     var all = new ArrayList<Trial>();
-    entries.forEach(
-        entry ->
-            Mutant.of(entry.rule()).forEach(mutant -> all.add(new Trial(mutant, entry.tests()))));
+    for (Coverage.Entry entry : entries) {
+      Stream.concat(Mutant.of(entry.rule()).stream(), ofElements(entry, runner).stream())
+          .forEach(mutant -> all.add(new Trial(mutant, entry.tests())));
+    }
+
     var noticed = new HashSet<Mutant>();
     var untried = new LinkedHashMap<Mutant, String>();
-    var runner = new Runner(new RunOptions(options.jobs(), options.lab(), null));
     // Only a test in which a packet matched a rule can notice a change to it, and one is enough.
     List<Trial> open = all.stream().filter(trial -> !trial.tests.isEmpty()).toList();
     for (int round = 0; !open.isEmpty(); round++) {
-      var tests = new ArrayList<FirewallTest>();
-      for (Trial trial : open) {
-        FirewallTest test = trial.tests.get(round);
-        tests.add(
-            Around.steps(
-                test,
-                step -> new Around(step, lab -> trial.mutant.applyTo(lab, test.rules()), _ -> {})));
-      }
+      int index = round;
+      List<FirewallTest> tests = open.stream().map(trial -> trial.test(index)).toList();
+
       var next = new ArrayList<Trial>();
       try (Runner.Results results = runner.start(tests)) {
         for (Trial trial : open) {
@@ -70,5 +82,25 @@ public record Mutation(int noticed, List<Mutant> survivors, Map<Mutant, String> 
             .filter(one -> !noticed.contains(one) && !untried.containsKey(one))
             .toList();
     return new Mutation(noticed.size(), survivors, untried);
+  }
+
+  /** Only a lab can tell a map's elements, so a test that reaches it runs once more. */
+  private static Set<Mutant> ofElements(Coverage.Entry entry, Runner runner) {
+    var found = new LinkedHashSet<Mutant>();
+    if (entry.rule().text().contains("vmap") && !entry.tests().isEmpty()) {
+      Consumer<Lab> look =
+          lab -> found.addAll(found.isEmpty() ? Mutant.ofElements(entry.rule(), lab) : List.of());
+      try (Runner.Results results =
+          runner.start(
+              List.of(
+                  Around.steps(
+                      entry.tests().getFirst(), step -> new Around(step, look, _ -> {}))))) {
+        Problem problem = results.next().problem();
+        if (problem != null) {
+          throw new SandwallException(problem);
+        }
+      }
+    }
+    return found;
   }
 }

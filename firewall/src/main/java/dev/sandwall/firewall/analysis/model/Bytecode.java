@@ -8,25 +8,33 @@ import dev.sandwall.firewall.rules.Chain;
 import dev.sandwall.firewall.rules.Hook;
 import dev.sandwall.firewall.rules.Rule;
 import dev.sandwall.firewall.rules.Ruleset;
+import dev.sandwall.linux.netlink.IpSets;
 import dev.sandwall.linux.netlink.NetlinkSocket;
 import dev.sandwall.linux.nft.Instruction;
 import dev.sandwall.linux.nft.InstructionReader;
 import dev.sandwall.linux.nft.NftReader;
+import dev.sandwall.linux.nft.Operands;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A loaded ruleset with what each rule does.
  *
  * @param interfaceIndexes the kernel's numbers, which "iif" and "oif" compare
+ * @param ipsets empty unless a rule looks into one
  */
-public record Bytecode(Ruleset ruleset, List<Table> tables, Map<String, Integer> interfaceIndexes) {
-  /** A rule and its instructions. */
-  public record Line(Rule rule, List<Instruction> instructions) {}
+public record Bytecode(
+    Ruleset ruleset,
+    List<Table> tables,
+    Map<String, Integer> interfaceIndexes,
+    List<IpSets.IpSet> ipsets) {
+  /** A rule and its instructions, each with its operands. */
+  public record Line(Rule rule, List<Instruction> instructions, List<Operands> operands) {}
 
   /** A base chain, with the rule that stands for its policy. */
   public record Entry(Table table, String chain, Chain.Base base, NftReader.Base attachment) {
@@ -46,12 +54,18 @@ public record Bytecode(Ruleset ruleset, List<Table> tables, Map<String, Integer>
       family = Ruleset.familyName(table.family());
       var reader = new InstructionReader(socket, table);
       Map<Long, List<Instruction>> code = reader.rules();
+      Map<Long, List<Operands>> operands = Operands.read(socket, table);
       for (NftReader.Chain held : table.chains()) {
         Chain chain = requireNonNull(ruleset.chain(family, table.name(), held.name()));
         chains.put(
             chain.name(),
             chain.rules().stream()
-                .map(rule -> new Line(rule, code.getOrDefault(rule.handle(), List.of())))
+                .map(
+                    rule ->
+                        new Line(
+                            rule,
+                            code.getOrDefault(rule.handle(), List.of()),
+                            operands.getOrDefault(rule.handle(), List.of())))
                 .toList());
         if (chain.base() != null && held.base() != null) {
           entries.add(new Entry(this, chain.name(), chain.base(), held.base()));
@@ -68,6 +82,10 @@ public record Bytecode(Ruleset ruleset, List<Table> tables, Map<String, Integer>
 
     public List<Line> chain(String name) {
       return chains.getOrDefault(name, List.of());
+    }
+
+    Stream<Line> lines() {
+      return chains.values().stream().flatMap(List::stream);
     }
 
     public InstructionReader.Elements set(String name) {
@@ -90,15 +108,32 @@ public record Bytecode(Ruleset ruleset, List<Table> tables, Map<String, Integer>
         .interfaces()
         .forEach(own -> indexes.put(own.name(), lab.interfaceIndex(own.name())));
     return lab.withNetfilter(
-        socket ->
-            new Bytecode(
-                ruleset,
-                new NftReader(socket)
-                    .tables().stream()
-                        .filter(table -> !Probes.isOwnTable(table.name()))
-                        .map(table -> new Table(socket, table, ruleset))
-                        .toList(),
-                indexes));
+        socket -> {
+          List<Table> tables =
+              new NftReader(socket)
+                  .tables().stream()
+                      .filter(table -> !Probes.isOwnTable(table.name()))
+                      .map(table -> new Table(socket, table, ruleset))
+                      .toList();
+          // A kernel may lack ipset, but then no such rule would have loaded.
+          boolean usesIpsets = instructions(tables).anyMatch(IpSetMatch::isOne);
+          return new Bytecode(
+              ruleset, tables, indexes, usesIpsets ? IpSets.read(socket) : List.of());
+        });
+  }
+
+  /** Whether a rule can tell a flow's first packet from its later ones. */
+  public boolean readsConntrack() {
+    return instructions(tables)
+        .anyMatch(
+            one ->
+                (one instanceof Instruction.Load load && load.source().equals("ct"))
+                    || (one instanceof Instruction.Extension match
+                        && match.name().matches("conntrack|state")));
+  }
+
+  private static Stream<Instruction> instructions(List<Table> tables) {
+    return tables.stream().flatMap(Table::lines).flatMap(line -> line.instructions.stream());
   }
 
   /** The base chains on a hook, in the order that packets meet them. */

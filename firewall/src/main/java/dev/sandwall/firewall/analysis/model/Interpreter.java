@@ -31,34 +31,33 @@ final class Interpreter {
 
   /** Is told of matches that probes cannot steer. */
   interface Doubts {
-    /** Returns whether to take it that the packets match. */
-    boolean assume(Bytecode.Line line, int packets, Unvaried why, boolean likely);
+    /** Returns whether to take it that the packets, which passed the matches before, match. */
+    boolean assume(Bytecode.Line line, int reaching, int matched, Unvaried why, boolean likely);
   }
 
   private final Wiring wiring;
   private final Space space;
   private final Bdd bdd;
-  private final Readings readings;
+  final Readings readings;
   private final XtMatches matches;
   private final Lookups lookups;
-  private final Doubts doubts;
 
-  Interpreter(Wiring wiring, Readings readings, Doubts doubts) {
+  Interpreter(Bytecode code, Wiring wiring) {
     this.wiring = wiring;
     this.space = wiring.space;
     this.bdd = space.bdd();
-    this.readings = readings;
-    this.matches = new XtMatches(wiring, readings);
+    this.readings = new Readings(wiring, code.interfaceIndexes());
+    this.matches = new XtMatches(wiring, readings, code.ipsets());
     this.lookups = new Lookups(space);
-    this.doubts = doubts;
   }
 
   /**
    * The rule's effects, whose packets are not yet narrowed to those that reach it. Marks that it
    * sets are set in the transit.
    */
-  List<Effect> run(Bytecode.Table table, Bytecode.Line line, int reaching, Transit now) {
-    var run = new Run(table, line, reaching, now);
+  List<Effect> run(
+      Bytecode.Table table, Bytecode.Line line, int reaching, Transit now, Doubts doubts) {
+    var run = new Run(table, line, reaching, now, doubts);
     run.from(0, TRUE, new int[REGISTER_BITS]);
     return run.effects;
   }
@@ -68,10 +67,12 @@ final class Interpreter {
     private final Bytecode.Line line;
     private final int reaching;
     private final Transit now;
+    private final Doubts doubts;
     private final List<Effect> effects = new ArrayList<>(1);
     private Unvaried unknown = Unvaried.OTHER;
 
-    Run(Bytecode.Table table, Bytecode.Line line, int reaching, Transit now) {
+    Run(Bytecode.Table table, Bytecode.Line line, int reaching, Transit now, Doubts doubts) {
+      this.doubts = doubts;
       this.table = table;
       this.line = line;
       this.reaching = reaching;
@@ -256,7 +257,8 @@ final class Interpreter {
               (flags & 1) == 0 ? null : get(all, compat ? 8 : 4, now.source.length),
               (flags & 2) == 0 ? null : get(all, compat ? 16 : 36, 16));
         }
-        case "CONNMARK", "NETMAP", "TTL", "HL", "DSCP", "TOS", "SET" ->
+        case "SET" -> assume(matched, Unvaried.MEMORY, true);
+        case "CONNMARK", "NETMAP", "TTL", "HL", "DSCP", "TOS" ->
             assume(matched, Unvaried.REWRITE, true);
         default -> TRUE;
       };
@@ -285,7 +287,7 @@ final class Interpreter {
     }
 
     private int assume(int matched, Unvaried why, boolean likely) {
-      return doubts.assume(line, bdd.and(reaching, matched), why, likely) ? TRUE : FALSE;
+      return doubts.assume(line, reaching, matched, why, likely) ? TRUE : FALSE;
     }
 
     private int end(int packets, int verdict, @Nullable String chain, @Nullable Transit next) {

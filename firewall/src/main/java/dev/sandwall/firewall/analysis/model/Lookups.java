@@ -4,10 +4,12 @@ import static dev.sandwall.firewall.analysis.space.Bdd.FALSE;
 import static dev.sandwall.firewall.analysis.space.Bdd.TRUE;
 
 import dev.sandwall.firewall.analysis.space.Bdd;
+import dev.sandwall.firewall.analysis.space.Ranges;
 import dev.sandwall.firewall.analysis.space.Space;
 import dev.sandwall.linux.nft.InstructionReader;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -54,8 +56,7 @@ final class Lookups {
         set.fieldLengths().size() > 1 ? set.fieldLengths() : List.of(key.length / 8);
     var hits = new ArrayList<Hit>();
     for (List<InstructionReader.Element> elements : alike.values()) {
-      int packets = bdd.any(elements.stream().map(one -> matching(one, key, lengths)).toList());
-      hits.add(new Hit(packets, elements.getFirst()));
+      hits.add(new Hit(union(elements, key, lengths), elements.getFirst()));
     }
     if (catchAll != null) {
       hits.add(new Hit(bdd.not(bdd.any(hits.stream().map(Hit::packets).toList())), catchAll));
@@ -64,19 +65,40 @@ final class Lookups {
     return hits;
   }
 
-  private int matching(InstructionReader.Element element, int[] key, List<Integer> lengths) {
-    int packets = TRUE;
-    int start = 0;
-    for (int length : lengths) {
-      int end = start + length;
-      int field =
-          space.between(
-              Arrays.copyOfRange(key, 8 * start, 8 * end),
-              Space.constant(Arrays.copyOfRange(element.first(), start, end)),
-              Space.constant(Arrays.copyOfRange(element.last(), start, end)));
-      packets = space.bdd().and(packets, field);
-      start = end;
+  /** Elements that differ only in their longest field are united in one go. */
+  private int union(List<InstructionReader.Element> elements, int[] key, List<Integer> lengths) {
+    Bdd bdd = space.bdd();
+    int longest = lengths.indexOf(Collections.max(lengths));
+    int[] starts = new int[lengths.size() + 1];
+    for (int i = 0; i < lengths.size(); i++) {
+      starts[i + 1] = starts[i] + lengths.get(i);
     }
-    return packets;
+    var byRest = new HashMap<Integer, List<Ranges.Range>>();
+    for (InstructionReader.Element element : elements) {
+      int rest = TRUE;
+      for (int i = 0; i < lengths.size(); i++) {
+        if (i != longest) {
+          rest =
+              bdd.and(rest, any(key, starts[i], List.of(range(element, starts[i], starts[i + 1]))));
+        }
+      }
+      byRest
+          .computeIfAbsent(rest, _ -> new ArrayList<>())
+          .add(range(element, starts[longest], starts[longest + 1]));
+    }
+    var all = new ArrayList<Integer>();
+    byRest.forEach((rest, ranges) -> all.add(bdd.and(rest, any(key, starts[longest], ranges))));
+    return bdd.any(all);
+  }
+
+  private int any(int[] key, int start, List<Ranges.Range> ranges) {
+    int end = start + ranges.getFirst().first().length;
+    return Ranges.any(space.bdd(), Arrays.copyOfRange(key, 8 * start, 8 * end), ranges);
+  }
+
+  private static Ranges.Range range(InstructionReader.Element element, int start, int end) {
+    return new Ranges.Range(
+        Arrays.copyOfRange(element.first(), start, end),
+        Arrays.copyOfRange(element.last(), start, end));
   }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param exits for each way out, the packets that would take it
  * @param translation what NAT does to them, in words; empty for nothing
+ * @param rejectCode what a reject answers them with, as {@link Operands#rejectCode} tells
  */
 public record PacketClass(
     Region region,
@@ -19,6 +20,7 @@ public record PacketClass(
     @Nullable Rule rule,
     List<Integer> exits,
     String translation,
+    int rejectCode,
     boolean redirected) {
 
   /** Whether a member fared as predicted. */

@@ -18,17 +18,20 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Divides the first packets of flows into classes, by following the chains hook by hook as the
- * kernel would. A class is the packets of its set that no earlier class has.
+ * Divides flows into classes by the fate of one of their packets, following the chains hook by hook
+ * as the kernel would. A class is the packets of its set that no earlier class has.
  */
 public final class Partition {
   /** Packets that reach a match which probes cannot steer, and whether they were taken to match. */
@@ -43,7 +46,7 @@ public final class Partition {
   private final Wiring wiring;
   private final Space space;
   private final Bdd bdd;
-  private final Readings readings;
+
   private final Interpreter interpreter;
   private final Map<Rule, Boolean> answers;
   private final Map<Hook, List<Bytecode.Entry>> entries = new EnumMap<>(Hook.class);
@@ -52,29 +55,30 @@ public final class Partition {
   private final Map<Rule, Region> preempted = new LinkedHashMap<>();
   private final Map<Rule, Unvaried> unvaried = new LinkedHashMap<>();
   private final Map<Rule, Guess> guesses = new LinkedHashMap<>();
+  private final Map<Rule, Integer> doubted = new HashMap<>();
+  private final Map<Rule, Integer> rejectCodes = new HashMap<>();
   private final List<Stateful> stateful = new ArrayList<>();
   private final List<Region> erratic = new ArrayList<>();
   // Sets that depend on the same fields are united, since only then does a union stay small.
   private final Map<Integer, Integer> takenByShape = new LinkedHashMap<>();
   private List<Integer> taken;
 
-  /** The answers are the kernel's, for rules about which an earlier partition had to guess. */
-  public Partition(Bytecode code, Wiring wiring, Map<Rule, Boolean> answers) {
-    this.wiring = wiring;
-    this.space = wiring.space;
-    this.bdd = space.bdd();
-    this.answers = answers;
-    readings = new Readings(wiring, code.interfaceIndexes());
-    interpreter = new Interpreter(wiring, readings, this::assume);
+  Partition(Model model, Stage stage) {
+    wiring = model.wiring;
+    space = wiring.space;
+    bdd = space.bdd();
+    answers = model.answers;
+    interpreter = model.interpreter;
     for (Hook hook : Hook.values()) {
-      entries.put(hook, code.entries(hook, space.v6()));
+      entries.put(hook, model.code.entries(hook, space.v6()));
     }
-    takenByShape.put(-1, bdd.not(wiring.sendable()));
+    takenByShape.put(-1, bdd.not(bdd.and(wiring.sendable(), stage.flows(wiring))));
     taken = List.copyOf(takenByShape.values());
-    receive(wiring.senders(_ -> true), new Transit(space));
-    var own = new Transit(space);
+    var arriving = new Transit(wiring, stage);
+    receive(ofInterfaces(arriving.arrivals, _ -> true), arriving);
+    var own = new Transit(arriving);
     own.fromFirewall = true;
-    hook(Hook.OUTPUT, space.is(Field.SENDER, wiring.self), own, this::transmit);
+    hook(Hook.OUTPUT, own.arrivals[wiring.self], own, this::transmit);
   }
 
   public List<PacketClass> classes() {
@@ -93,6 +97,11 @@ public final class Partition {
 
   public Map<Rule, Unvaried> unvaried() {
     return unvaried;
+  }
+
+  /** For each unvaried rule, the packets that pass its matches up to the unvaried one. */
+  public Map<Rule, Integer> doubted() {
+    return doubted;
   }
 
   public Map<Rule, Guess> guesses() {
@@ -114,9 +123,11 @@ public final class Partition {
 
   /** Whether the packet fared as its class predicts. */
   public boolean predicts(BitSet packet, Observation seen) {
-    return classes.stream()
-        .filter(one -> space.contains(one.region(), packet))
-        .anyMatch(one -> one.isBorneOutBy(seen));
+    return classOf(packet).filter(one -> one.isBorneOutBy(seen)).isPresent();
+  }
+
+  public Optional<PacketClass> classOf(BitSet packet) {
+    return classes.stream().filter(one -> space.contains(one.region(), packet)).findFirst();
   }
 
   /** Whether the packet's fate may depend on chance or on the clock. */
@@ -186,7 +197,7 @@ public final class Partition {
     int entering = bdd.and(packets, attached(entry, now));
     if (!space.isEmpty(region(entering))) {
       // NAT sees only packets that start a tracked flow. The others pass as if by its policy.
-      int seen = entry.translates() ? readings.isNew(now) : TRUE;
+      int seen = entry.translates() ? interpreter.readings.tracked(now) : TRUE;
       new Walk(entry.table(), seen, now, next).chain(entry.chain(), entering);
       Rule policy = entry.base().policy();
       if (!space.isEmpty(region(entering))) {
@@ -207,16 +218,20 @@ public final class Partition {
     if (entry.translates()) {
       boolean destinationHook = now.hook == Hook.PREROUTING || now.hook == Hook.OUTPUT;
       boolean done = destinationHook ? now.destinationTranslated : now.sourceTranslated;
-      return done || now.looped ? FALSE : TRUE;
+      return done || now.looped || now.stage != Stage.FIRST ? FALSE : TRUE;
     }
     if (now.hook == Hook.EGRESS) {
-      int[] exits = wiring.exits(now.destination);
-      return IntStream.range(0, wiring.self)
-          .filter(i -> devices.contains(wiring.name(i)))
-          .map(i -> exits[i])
-          .reduce(FALSE, bdd::or);
+      return ofInterfaces(wiring.exits(now.destination), devices::contains);
     }
-    return now.hook == Hook.INGRESS ? wiring.senders(own -> devices.contains(own.name())) : TRUE;
+    return now.hook == Hook.INGRESS ? ofInterfaces(now.arrivals, devices::contains) : TRUE;
+  }
+
+  /** Given the packets of each interface, those of the interfaces whose names pass a test. */
+  private int ofInterfaces(int[] packets, Predicate<String> test) {
+    return IntStream.range(0, wiring.self)
+        .filter(i -> test.test(wiring.name(i)))
+        .map(i -> packets[i])
+        .reduce(FALSE, bdd::or);
   }
 
   /** The way through one base chain and those that it jumps to. */
@@ -237,7 +252,8 @@ public final class Partition {
     void chain(String name, int packets) {
       int live = packets;
       for (Bytecode.Line line : table.chain(name)) {
-        for (Interpreter.Effect effect : interpreter.run(table, line, live, now)) {
+        for (Interpreter.Effect effect :
+            interpreter.run(table, line, live, now, Partition.this::assume)) {
           int matching = bdd.and(bdd.and(effect.packets(), seen), live);
           if (space.isEmpty(region(matching))) {
             var sendable = new Region(matching, taken.subList(0, 1));
@@ -247,7 +263,11 @@ public final class Partition {
             continue;
           }
           reached.putIfAbsent(line.rule(), region(matching));
-          apply(line.rule(), effect, matching);
+          apply(line, effect, matching);
+          // Most rulesets decide later packets at once, and what that shadows is of no interest.
+          if (now.stage != Stage.FIRST && space.isEmpty(region(live))) {
+            return;
+          }
           if (effect.verdict() == Nft.NFT_RETURN || effect.verdict() == Nft.NFT_GOTO) {
             live = bdd.minus(live, matching);
           }
@@ -255,7 +275,8 @@ public final class Partition {
       }
     }
 
-    private void apply(Rule rule, Interpreter.Effect effect, int matching) {
+    private void apply(Bytecode.Line line, Interpreter.Effect effect, int matching) {
+      Rule rule = line.rule();
       int shape =
           now.shape
               | space.dependence(
@@ -266,7 +287,10 @@ public final class Partition {
                   Field.DESTINATION_PORT);
       switch (effect.verdict()) {
         case Nft.NF_DROP -> decide(matching, Verdict.DROP, rule, now, shape);
-        case Interpreter.REJECT -> decide(matching, Verdict.REJECT, rule, now, shape);
+        case Interpreter.REJECT -> {
+          rejectCodes.put(rule, line.operands().getLast().rejectCode(space.v6()));
+          decide(matching, Verdict.REJECT, rule, now, shape);
+        }
         case Nft.NF_ACCEPT -> {
           var next = new Transit(effect.translated() != null ? effect.translated() : now);
           next.acceptedBy = rule;
@@ -292,16 +316,20 @@ public final class Partition {
             rule,
             passes ? Arrays.stream(wiring.exits(now.destination)).boxed().toList() : List.of(),
             passes ? now.translation : "",
+            rejectCodes.getOrDefault(rule, 0),
             now.destinationTranslated));
     takenByShape.merge(shape, packets, bdd::or);
     taken = List.copyOf(takenByShape.values());
   }
 
-  private boolean assume(Bytecode.Line line, int packets, Unvaried why, boolean likely) {
+  private boolean assume(
+      Bytecode.Line line, int reaching, int matched, Unvaried why, boolean likely) {
+    int packets = bdd.and(reaching, matched);
     Rule rule = line.rule();
     boolean matches = why.needsAsking() ? answers.getOrDefault(rule, likely) : likely;
     if (!space.isEmpty(region(packets)) && (why == Unvaried.MEMORY || !onlyLogs(line))) {
       unvaried.putIfAbsent(rule, why);
+      doubted.putIfAbsent(rule, matched);
       if (why.needsAsking()) {
         guesses.putIfAbsent(rule, new Guess(region(packets), matches));
       }

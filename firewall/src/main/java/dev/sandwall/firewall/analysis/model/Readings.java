@@ -3,6 +3,7 @@ package dev.sandwall.firewall.analysis.model;
 import static dev.sandwall.firewall.analysis.space.Bdd.FALSE;
 import static dev.sandwall.firewall.analysis.space.Bdd.TRUE;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.sandwall.firewall.analysis.space.Bdd;
 import dev.sandwall.firewall.analysis.space.Field;
@@ -45,6 +46,11 @@ final class Readings {
   private static final int CT_PROTOCOL = 10;
   private static final int CT_PROTO_SRC = 11;
   private static final int CT_PROTO_DST = 12;
+  private static final int STATE_INVALID = 1;
+  private static final int STATE_ESTABLISHED = 2;
+  private static final int STATE_RELATED = 4;
+  private static final int STATE_NEW = 8;
+  private static final int STATE_UNTRACKED = 64;
   private static final Set<Integer> CT_SOURCES = Set.of(8, 19, 21);
   private static final Set<Integer> CT_DESTINATIONS = Set.of(9, 20, 22);
 
@@ -69,7 +75,7 @@ final class Readings {
   private final Bdd bdd;
   private final Map<String, Integer> indexes;
   private final Map<Attribute, int[]> attributes = new HashMap<>();
-  private final int[] senders;
+
   private final int ported;
   private final int icmp;
   private final int neverTracked;
@@ -79,8 +85,7 @@ final class Readings {
     this.space = wiring.space;
     this.bdd = space.bdd();
     this.indexes = indexes;
-    senders = new int[wiring.self + 1];
-    Arrays.setAll(senders, i -> i < wiring.self ? space.is(Field.SENDER, i) : FALSE);
+
     ported = wiring.ported();
     icmp = wiring.icmp();
     int discovery =
@@ -103,27 +108,27 @@ final class Readings {
     int[] header = unknown(8 * 40);
     int present = TRUE;
     if (load.base() == 0) {
-      put(header, 48, space.vector(Field.SOURCE_MAC));
+      put(header, 48, now.header(Field.SOURCE_MAC));
       put(header, 96, etherType());
       present = ethernet();
     } else if (load.base() == 1) {
       boolean v6 = space.v6();
       put(header, 0, v6 ? Space.constant(0x600, 12) : Space.constant(0x4500, 16));
-      put(header, v6 ? 4 : 8, space.vector(Field.DSCP));
-      put(header, v6 ? 48 : 72, space.vector(Field.PROTOCOL));
+      put(header, v6 ? 4 : 8, now.header(Field.DSCP));
+      put(header, v6 ? 48 : 72, now.header(Field.PROTOCOL));
       put(header, v6 ? 56 : 64, now.ttl);
       put(header, v6 ? 64 : 96, now.source);
       put(header, v6 ? 192 : 128, now.destination);
-    } else if (load.base() == 2 && bdd.implies(matched, icmp)) {
-      put(header, 0, space.vector(Field.ICMP_TYPE));
-      put(header, 8, space.vector(Field.ICMP_CODE));
+    } else if (load.base() == 2 && (now.stage == Stage.ERROR || bdd.implies(matched, icmp))) {
+      put(header, 0, now.header(Field.ICMP_TYPE));
+      put(header, 8, now.header(Field.ICMP_CODE));
     } else if (load.base() == 2 && load.offset() < 4) {
       put(header, 0, now.sourcePort);
       put(header, 16, now.destinationPort);
       present = ported;
     } else if (load.base() == 2 && bdd.implies(matched, space.is(Field.PROTOCOL, Protocols.TCP))) {
       put(header, 96, Space.constant(0x50, 8));
-      put(header, 104, space.vector(Field.TCP_FLAGS));
+      put(header, 104, now.header(Field.TCP_FLAGS));
     }
     int end = 8 * (load.offset() + load.length());
     return new Reading(
@@ -142,26 +147,29 @@ final class Readings {
           ofInterface(key - 1, out(now));
       case META_SKUID, META_SKGID ->
           new Reading(
-              Space.swapped(space.vector(key == META_SKUID ? Field.USER : Field.GROUP)),
+              Space.swapped(now.header(key == META_SKUID ? Field.USER : Field.GROUP)),
               now.fromFirewall && !now.looped ? TRUE : FALSE);
       case META_NFPROTO ->
           Reading.of(Space.constant(space.v6() ? Nft.NFPROTO_IPV6 : Nft.NFPROTO_IPV4, 8));
-      case META_L4PROTO -> Reading.of(space.vector(Field.PROTOCOL));
+      case META_L4PROTO -> Reading.of(now.header(Field.PROTOCOL));
       case META_PKTTYPE -> Reading.of(packetType());
       default -> Reading.NONE;
     };
   }
 
   Reading conntrack(int key, int direction, Transit now) {
-    int entry = isNew(now);
+    int entry = tracked(now);
     if (key == CT_STATE) {
-      int[] other = space.choose(untracked(now), hostOrder(64, 32), hostOrder(1, 32));
-      return Reading.of(space.choose(entry, hostOrder(8, 32), other));
+      int[] other =
+          space.choose(
+              untracked(now), hostOrder(STATE_UNTRACKED, 32), hostOrder(STATE_INVALID, 32));
+      return Reading.of(space.choose(entry, hostOrder(state(now), 32), other));
     }
     boolean reply = direction != 0;
+
     int[] vector =
         switch (key) {
-          case CT_DIRECTION -> new int[8];
+          case CT_DIRECTION -> Space.constant(now.stage.returns() ? 1 : 0, 8);
           case CT_STATUS ->
               hostOrder(
                   (now.sourceTranslated ? 0x10 : 0) | (now.destinationTranslated ? 0x20 : 0), 32);
@@ -204,7 +212,27 @@ final class Readings {
     return union(agreeing(now.source, in(now)));
   }
 
-  int isNew(Transit now) {
+  /** The packets whose field was sent with a value. */
+  int is(Field field, int value, Transit now) {
+    return space.between(now.header(field), value, value);
+  }
+
+  /** The name of the interface that packets came in by, or of the one that they leave by. */
+  int[] interfaceName(boolean in, Transit now) {
+    return requireNonNull(meta(in ? Nft.NFT_META_IIFNAME : Nft.NFT_META_OIFNAME, now).vector());
+  }
+
+  /** The state of tracked packets, as a bit that nft and iptables share. */
+  static int state(Transit now) {
+    return switch (now.stage) {
+      case FIRST -> STATE_NEW;
+      case ANSWER, SEQUEL -> STATE_ESTABLISHED;
+      case ERROR -> STATE_RELATED;
+    };
+  }
+
+  /** The packets that have a conntrack entry. */
+  int tracked(Transit now) {
     return now.beforeConntrack ? FALSE : bdd.minus(wiring.tracked(), now.untracked);
   }
 
@@ -235,16 +263,13 @@ final class Readings {
   }
 
   private int[] in(Transit now) {
-    if (!now.fromFirewall) {
-      return senders;
-    }
-    int[] loopback = new int[senders.length];
-    loopback[wiring.self] = now.looped ? TRUE : FALSE;
-    return loopback;
+    int[] packets = now.fromFirewall ? new int[wiring.self + 1] : now.arrivals.clone();
+    packets[wiring.self] = now.looped ? TRUE : FALSE;
+    return packets;
   }
 
   private int[] out(Transit now) {
-    return now.isRouted() ? wiring.exits(now.destination) : new int[senders.length];
+    return now.isRouted() ? wiring.exits(now.destination) : new int[wiring.self + 1];
   }
 
   /** An attribute, by its key for the input interface, given the packets of each interface. */

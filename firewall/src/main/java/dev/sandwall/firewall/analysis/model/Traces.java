@@ -22,12 +22,18 @@ import org.jspecify.annotations.Nullable;
 public final class Traces {
   private static final Set<Hook> FILTERING = Set.of(Hook.INPUT, Hook.FORWARD, Hook.OUTPUT);
 
+  private static final Set<String> NO_FILTERS = Set.of("nat", "mangle", "raw");
+
   private Traces() {}
 
   /** The rules and policies that the packet matched. */
   public static List<Rule> rules(Observation seen) {
+    return rules(seen.path());
+  }
+
+  public static List<Rule> rules(List<TraceEvent> path) {
     var rules = new ArrayList<Rule>();
-    for (TraceEvent event : seen.path()) {
+    for (TraceEvent event : path) {
       if (event instanceof TraceEvent.Matched matched) {
         rules.add(matched.rule());
       }
@@ -37,16 +43,32 @@ public final class Traces {
 
   /** The rule that dropped it, or else the one that people would say let it through. */
   public static @Nullable Rule decider(Observation seen) {
+    Rule other = seen.decidedBy();
+    if (seen.verdict() != Verdict.ACCEPT) {
+      return other;
+    }
+    Rule best = acceptor(seen.path());
+    return best == null && other != null && other.kind() != Rule.Kind.POLICY ? other : best;
+  }
+
+  /** The same for a packet of which only the path is known. */
+  public static @Nullable Rule decider(List<TraceEvent> path) {
+    return !path.isEmpty()
+            && path.getLast() instanceof TraceEvent.Matched end
+            && end.action() != TraceEvent.Action.ACCEPT
+        ? end.rule()
+        : acceptor(path);
+  }
+
+  private static @Nullable Rule acceptor(List<TraceEvent> path) {
     Rule best = null;
     int bestWeight = -1;
     Hook bestHook = null;
-    for (TraceEvent event :
-        seen.verdict() == Verdict.ACCEPT ? seen.path() : List.<TraceEvent>of()) {
+    for (TraceEvent event : path) {
       if (event instanceof TraceEvent.Matched(Hook hook, Rule rule, TraceEvent.Action action)
           && action == TraceEvent.Action.ACCEPT
           && FILTERING.contains(hook)) {
-        int weight =
-            rule.kind() == Rule.Kind.OTHER ? 2 : rule.table().matches("nat|mangle|raw") ? 0 : 1;
+        int weight = rule.kind() == Rule.Kind.OTHER ? 2 : NO_FILTERS.contains(rule.table()) ? 0 : 1;
         // What the firewall sends to itself is the output hook's to allow.
         if (weight > bestWeight || (weight == bestWeight && hook == bestHook)) {
           best = rule;
@@ -55,10 +77,7 @@ public final class Traces {
         }
       }
     }
-    Rule other = seen.decidedBy();
-    boolean passedBy =
-        seen.verdict() == Verdict.ACCEPT && other != null && other.kind() == Rule.Kind.POLICY;
-    return best != null || passedBy ? best : other;
+    return best;
   }
 
   /** The interface that it left by, or "firewall"; null if it did not pass. */
@@ -107,5 +126,11 @@ public final class Traces {
                 .neighbour(topology)
             != null;
     return pastFirewall ? null : syn ? answer.withFlags(TcpFlag.SYN, TcpFlag.ACK) : answer;
+  }
+
+  /** What the sender of a SYN or datagram sends once it has the answer. */
+  public static Packet sequel(Packet sent, Observation seen) {
+    Packet again = sent.withSourcePorts(Ports.of(seen.flow().sourcePort()));
+    return seen.flow().protocol() == Protocols.TCP ? again.withFlags(TcpFlag.ACK) : again;
   }
 }

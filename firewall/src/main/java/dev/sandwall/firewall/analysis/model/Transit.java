@@ -8,10 +8,20 @@ import dev.sandwall.firewall.net.Ip;
 import dev.sandwall.firewall.rules.Hook;
 import dev.sandwall.firewall.rules.Rule;
 import java.math.BigInteger;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the packets on one way through the firewall look like now. Vectors are never changed. */
 final class Transit {
+  final Stage stage;
+
+  /** For each interface the packets that came in by it, and last those that the firewall sent. */
+  final int[] arrivals;
+
+  private final Space space;
+  private final Map<Field, int[]> headers;
+
   int[] source;
   int[] destination;
   int[] sourcePort;
@@ -35,15 +45,26 @@ final class Transit {
   /** The fields on which the last accepting rule depends. */
   int shape;
 
-  Transit(Space space) {
-    source = space.vector(Field.SOURCE);
-    destination = space.vector(Field.DESTINATION);
-    sourcePort = space.vector(Field.SOURCE_PORT);
-    destinationPort = space.vector(Field.DESTINATION_PORT);
-    ttl = space.vector(Field.TTL);
+  Transit(Wiring wiring, Stage stage) {
+    this.stage = stage;
+    space = wiring.space;
+    headers = stage.headers(space);
+    source = header(Field.SOURCE);
+    destination = header(Field.DESTINATION);
+    sourcePort = header(Field.SOURCE_PORT);
+    destinationPort = header(Field.DESTINATION_PORT);
+    ttl = header(Field.TTL);
+    arrivals =
+        stage.returns()
+            ? wiring.exits(source)
+            : IntStream.rangeClosed(0, wiring.self).map(i -> space.is(Field.SENDER, i)).toArray();
   }
 
   Transit(Transit other) {
+    stage = other.stage;
+    arrivals = other.arrivals;
+    space = other.space;
+    headers = other.headers;
     source = other.source;
     destination = other.destination;
     sourcePort = other.sourcePort;
@@ -61,6 +82,11 @@ final class Transit {
     translation = other.translation;
     acceptedBy = other.acceptedBy;
     shape = other.shape;
+  }
+
+  /** A field as it was sent. */
+  int[] header(Field field) {
+    return headers.getOrDefault(field, space.vector(field));
   }
 
   boolean isRouted() {

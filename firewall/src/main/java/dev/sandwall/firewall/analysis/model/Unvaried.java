@@ -13,6 +13,7 @@ public enum Unvaried {
   RANDOM("a random number, counter or hash"),
   REWRITE("it rewrites the packet"),
   EXTENSION("an iptables match that is not read"),
+  ERRORS("no host of the network can send the ICMP errors that it decides"),
   OTHER("a field that probes leave alone");
 
   private final String words;

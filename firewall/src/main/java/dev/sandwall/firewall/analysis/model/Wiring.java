@@ -164,6 +164,17 @@ public final class Wiring {
     return owned.computeIfAbsent(address, _ -> bdd.or(anyOf(address, own), loopbacks(address)));
   }
 
+  /** The packets that one receiver can answer through the firewall. */
+  int answerable() {
+    int[] destination = space.vector(Field.DESTINATION);
+    return bdd.not(
+        bdd.any(
+            List.of(
+                broadcast(destination),
+                multicast(destination),
+                linkLocal(space.vector(Field.SOURCE)))));
+  }
+
   int broadcast(int[] address) {
     return bdd.or(anyOf(address, broadcasts), anyOf(address, "255.255.255.255/32"));
   }

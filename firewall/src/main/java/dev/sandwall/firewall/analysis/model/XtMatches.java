@@ -6,20 +6,36 @@ import static dev.sandwall.firewall.analysis.space.Bdd.TRUE;
 import dev.sandwall.firewall.analysis.space.Bdd;
 import dev.sandwall.firewall.analysis.space.Field;
 import dev.sandwall.firewall.analysis.space.Space;
+import dev.sandwall.firewall.net.Cidr;
+import dev.sandwall.firewall.net.Ip;
+import dev.sandwall.linux.netlink.IpSets;
 import dev.sandwall.linux.nft.Instruction;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the matches of iptables, whose structures are those of linux/netfilter/xt_*.h. */
 final class XtMatches {
+  private static final int XT_CONNTRACK_STATE = 1 << 0;
+  private static final int XT_CONNTRACK_PROTO = 1 << 1;
+  private static final int XT_CONNTRACK_ORIGSRC = 1 << 2;
+  private static final int XT_CONNTRACK_ORIGDST = 1 << 3;
+  private static final int XT_CONNTRACK_ORIGSRC_PORT = 1 << 8;
+  private static final int XT_CONNTRACK_ORIGDST_PORT = 1 << 9;
+  private static final int XT_CONNTRACK_DIRECTION = 1 << 12;
+  private static final int XT_CONNTRACK_STATE_ALIAS = 1 << 13;
+
   private final Space space;
   private final Bdd bdd;
   private final Readings readings;
   private final Wiring wiring;
+  private final IpSetLookups ipsets;
 
-  XtMatches(Wiring wiring, Readings readings) {
+  XtMatches(Wiring wiring, Readings readings, List<IpSets.IpSet> sets) {
+    this.ipsets = new IpSetLookups(wiring.space, readings, sets);
     this.wiring = wiring;
     this.space = wiring.space;
     this.bdd = space.bdd();
@@ -38,22 +54,23 @@ final class XtMatches {
       case "udp/0" -> ports(info, info.get(8), now);
       case "tcp/0" -> info.get(8) != 0 ? null : tcp(info, now);
       case "multiport/1" -> multiport(info, now);
-      case "icmp/0", "icmp6/0" -> icmp(info);
-      case "conntrack/3" -> conntrack(info, now);
+      case "icmp/0", "icmp6/0" -> icmp(info, now);
+      case "set/4" -> IpSetMatch.isPlain(match) ? ipsets.matching(match, now) : null;
+      case "conntrack/3" -> conntrack(match, now);
       case "iprange/1" ->
           bdd.and(
               addresses(match.info(), 0, now.source, info.get(64)),
               addresses(match.info(), 32, now.destination, info.get(64) >> 1));
       case "mac/0" -> {
         int[] mac = Space.constant(Arrays.copyOf(match.info(), 6));
-        int same = space.between(space.vector(Field.SOURCE_MAC), mac, mac);
+        int same = space.between(now.header(Field.SOURCE_MAC), mac, mac);
         yield bdd.and(readings.ethernet(), negatedIf(info.getInt(8), same));
       }
       case "mark/1" ->
           negatedIf(info.get(8), masked(Space.swapped(now.mark), info.getInt(4), info.getInt(0)));
       case "connmark/1" ->
           bdd.and(
-              readings.isNew(now),
+              readings.tracked(now),
               negatedIf(
                   info.get(8),
                   masked(Space.swapped(now.connectionMark), info.getInt(4), info.getInt(0))));
@@ -63,7 +80,7 @@ final class XtMatches {
               addressType(now.source, info.getShort(0), info.getInt(4) & 1),
               addressType(now.destination, info.getShort(2), info.getInt(4) & 2));
       case "ttl/0", "hl/0" -> hops(info.get(0), info.get(1) & 0xff, now);
-      case "dscp/0" -> negatedIf(info.get(1), space.is(Field.DSCP, info.get(0)));
+      case "dscp/0" -> negatedIf(info.get(1), readings.is(Field.DSCP, info.get(0), now));
       case "pkttype/0" ->
           negatedIf(
               info.getInt(4), space.between(readings.packetType(), info.getInt(0), info.getInt(0)));
@@ -76,7 +93,7 @@ final class XtMatches {
   }
 
   private int tcp(ByteBuffer info, Transit now) {
-    int flags = masked(space.vector(Field.TCP_FLAGS), info.get(9) & 0xff, info.get(10) & 0xff);
+    int flags = masked(now.header(Field.TCP_FLAGS), info.get(9) & 0xff, info.get(10) & 0xff);
     return bdd.and(ports(info, info.get(11), now), negatedIf(info.get(11) & 4, flags));
   }
 
@@ -101,25 +118,76 @@ final class XtMatches {
     return negatedIf(info.get(47), any);
   }
 
-  private int icmp(ByteBuffer info) {
+  private int icmp(ByteBuffer info, Transit now) {
     int type = info.get(0) & 0xff;
-    int codes =
-        space.between(space.vector(Field.ICMP_CODE), info.get(1) & 0xff, info.get(2) & 0xff);
+    int codes = space.between(now.header(Field.ICMP_CODE), info.get(1) & 0xff, info.get(2) & 0xff);
     boolean anyType = type == 0xff && !space.v6();
     return negatedIf(
-        info.get(3) & 1, anyType ? TRUE : bdd.and(space.is(Field.ICMP_TYPE, type), codes));
+        info.get(3) & 1, anyType ? TRUE : bdd.and(readings.is(Field.ICMP_TYPE, type, now), codes));
   }
 
-  // Only the state (flag 1) is read. Its bits: INVALID 1, NEW 8, SNAT 64, DNAT 128, UNTRACKED 256.
-  private @Nullable Integer conntrack(ByteBuffer info, Transit now) {
-    if ((info.getShort(146) & ~0x2000) != 1) {
-      return null;
+  private @Nullable Integer conntrack(Instruction.Extension match, Transit now) {
+    ByteBuffer info = structure(match);
+    int tested = info.getShort(146) & ~XT_CONNTRACK_STATE_ALIAS;
+    int inverted = info.getShort(148);
+    int entry = readings.tracked(now);
+    int packets = TRUE;
+    for (int flag = 1; flag <= tested; flag <<= 1) {
+      Integer part = (tested & flag) == 0 ? Integer.valueOf(TRUE) : conntrack(flag, match, now);
+      if (part == null) {
+        return null;
+      }
+      part = negatedIf(tested & inverted & flag, part);
+      // Of a packet with no entry only the state is asked, and without that it does not match.
+      packets =
+          bdd.and(
+              packets,
+              flag == XT_CONNTRACK_STATE
+                  ? part
+                  : bdd.choose(entry, part, has(tested, XT_CONNTRACK_STATE)));
     }
-    int states = info.getShort(150);
-    int tracked = 8 | (now.sourceTranslated ? 64 : 0) | (now.destinationTranslated ? 128 : 0);
+    return packets;
+  }
+
+  private @Nullable Integer conntrack(int flag, Instruction.Extension match, Transit now) {
+    ByteBuffer info = structure(match);
+    return switch (flag) {
+      case XT_CONNTRACK_STATE -> state(info.getShort(150), now);
+      case XT_CONNTRACK_PROTO -> space.is(Field.PROTOCOL, info.getShort(136));
+      case XT_CONNTRACK_ORIGSRC -> prefix(match.info(), 0, Field.SOURCE);
+      case XT_CONNTRACK_ORIGDST -> prefix(match.info(), 32, Field.DESTINATION);
+      case XT_CONNTRACK_ORIGSRC_PORT ->
+          bdd.and(
+              wiring.ported(),
+              space.between(space.vector(Field.SOURCE_PORT), info.getChar(138), info.getChar(154)));
+      case XT_CONNTRACK_ORIGDST_PORT ->
+          bdd.and(
+              wiring.ported(),
+              space.between(
+                  space.vector(Field.DESTINATION_PORT), info.getChar(140), info.getChar(156)));
+      case XT_CONNTRACK_DIRECTION -> now.stage.returns() ? FALSE : TRUE;
+      default -> null;
+    };
+  }
+
+  // The bits that nft lacks: SNAT 64, DNAT 128, UNTRACKED 256. INVALID is 1.
+  private int state(int states, Transit now) {
+    int tracked =
+        Readings.state(now)
+            | (now.sourceTranslated ? 64 : 0)
+            | (now.destinationTranslated ? 128 : 0);
     int other = bdd.choose(readings.untracked(now), has(states, 256), has(states, 1));
-    return negatedIf(
-        info.getShort(148) & 1, bdd.choose(readings.isNew(now), has(states, tracked), other));
+    return bdd.choose(readings.tracked(now), has(states, tracked), other);
+  }
+
+  /** An address of 16 bytes is followed by its mask. */
+  private int prefix(byte[] info, int offset, Field field) {
+    int bytes = space.vector(field).length / 8;
+    int length =
+        BitSet.valueOf(Arrays.copyOfRange(info, offset + 16, offset + 16 + bytes)).cardinality();
+    return space.within(
+        space.vector(field),
+        new Cidr(Ip.of(Arrays.copyOfRange(info, offset, offset + bytes)), length));
   }
 
   private int addresses(byte[] info, int offset, int[] address, int flags) {
@@ -134,8 +202,8 @@ final class XtMatches {
     if (!now.fromFirewall || (tested & inverted & 4) != 0) {
       return !now.fromFirewall && tested == inverted ? TRUE : FALSE;
     }
-    int user = space.between(space.vector(Field.USER), info.getInt(0), info.getInt(4));
-    int group = space.between(space.vector(Field.GROUP), info.getInt(8), info.getInt(12));
+    int user = space.between(now.header(Field.USER), info.getInt(0), info.getInt(4));
+    int group = space.between(now.header(Field.GROUP), info.getInt(8), info.getInt(12));
     return bdd.and(
         (tested & 1) == 0 ? TRUE : negatedIf(inverted & 1, user),
         (tested & 2) == 0 ? TRUE : negatedIf(inverted & 2, group));

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.analysis.model.Bytecode;
+import dev.sandwall.firewall.analysis.model.Model;
 import dev.sandwall.firewall.analysis.model.Partition;
+import dev.sandwall.firewall.analysis.model.Stage;
 import dev.sandwall.firewall.analysis.model.Traces;
 import dev.sandwall.firewall.analysis.model.Unvaried;
 import dev.sandwall.firewall.analysis.model.Wiring;
@@ -14,6 +16,7 @@ import dev.sandwall.firewall.lab.Lab;
 import dev.sandwall.firewall.net.Flow;
 import dev.sandwall.firewall.net.Ip;
 import dev.sandwall.firewall.net.Protocols;
+import dev.sandwall.firewall.oracle.Verdict;
 import dev.sandwall.firewall.rules.Chain;
 import dev.sandwall.firewall.rules.Rule;
 import dev.sandwall.firewall.rules.Rules;
@@ -21,7 +24,6 @@ import dev.sandwall.firewall.traffic.Observation;
 import dev.sandwall.firewall.traffic.Packet;
 import dev.sandwall.firewall.traffic.Sweep;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -43,6 +45,11 @@ public final class Prober implements AutoCloseable {
   private static final int MOST_FRESH_LABS = 200;
   private static final int MOST_FAULTS = 50;
 
+  private static final int MOST_CORRECTIONS = 4;
+
+  /** A family's model, and its classes of first packets. */
+  public record Prediction(Model model, Partition first) {}
+
   private final Site site;
   private final List<Rules> rules;
   private final Consumer<String> progress;
@@ -51,6 +58,7 @@ public final class Prober implements AutoCloseable {
   private final Set<Rule> met = new HashSet<>();
   private final Map<Rule, Unvaried> unvaried = new LinkedHashMap<>();
   private final Map<String, Integer> unobserved = new LinkedHashMap<>();
+  private final Responder responder;
   private Lab lab;
   private boolean spent;
   private int faults;
@@ -60,6 +68,7 @@ public final class Prober implements AutoCloseable {
     this.site = site;
     this.rules = rules;
     this.progress = progress;
+    responder = new Responder(() -> site.open(rules), unvaried::containsKey);
     lab = site.open(rules);
     try {
       code = Bytecode.of(lab);
@@ -69,25 +78,44 @@ public final class Prober implements AutoCloseable {
     }
   }
 
-  /** Divides a family's packets into classes, asking the kernel where the rules do not tell. */
-  public Partition partition(Wiring wiring, Witnesses witnesses) {
+  public Bytecode code() {
+    return code;
+  }
+
+  /** What the rules predict for a family, having asked the kernel where they do not tell. */
+  public Prediction predict(Wiring wiring, Witnesses witnesses) {
     progress.accept("following the " + (wiring.space().v6() ? "IPv6" : "IPv4") + " chains");
-    var answers = new HashMap<Rule, Boolean>();
-    Partition partition = new Partition(code, wiring, answers);
+    var model = new Model(code, wiring);
+    Partition first = model.partition(Stage.FIRST);
     // An answer can open the way to further rules, or close it.
-    for (int round = 0; round < 4 && learn(partition, witnesses, answers); round++) {
-      partition = new Partition(code, wiring, answers);
+    for (int round = 0; round < MOST_CORRECTIONS && learn(first, witnesses, model); round++) {
+      first = model.partition(Stage.FIRST);
     }
-    unvaried.putAll(partition.unvaried());
-    return partition;
+    unvaried.putAll(first.unvaried());
+    return new Prediction(model, first);
+  }
+
+  /** Divides flows by the fate of a later packet. */
+  public Partition partition(Model model, Stage stage) {
+    Partition later = model.partition(stage);
+    later.unvaried().forEach(unvaried::putIfAbsent);
+    return later;
+  }
+
+  /** What comes back for a packet when stacks answer. */
+  public Response response(Probe probe) {
+    Response response = responder.to(probe.packet());
+    met.addAll(Traces.rules(response.path()));
+    sent++;
+    return response;
   }
 
   /**
    * What became of each probe. One that could not be observed is absent, and is counted.
    *
-   * @param answered whether the receiver's answer is sent behind an accepted probe
+   * @param last how far the flow of an accepted probe goes on, from its first packet to its sequel
    */
-  public Map<Probe, Sample> send(Partition partition, List<Probe> probes, boolean answered) {
+  public Map<Probe, Sample> send(Partition partition, List<Probe> probes, Stage last) {
     var samples = new IdentityHashMap<Probe, Sample>();
     List<Probe> waiting = new ArrayList<>();
     for (Probe probe : probes) {
@@ -95,7 +123,7 @@ public final class Prober implements AutoCloseable {
         waiting.add(probe);
       } else {
         renewIfSpent();
-        keep(samples, send(probe, answered));
+        keep(samples, send(probe, last));
       }
     }
     for (int round = 0; round < MOST_FRESH_LABS && !waiting.isEmpty(); round++) {
@@ -103,7 +131,7 @@ public final class Prober implements AutoCloseable {
       var again = new ArrayList<Probe>();
       for (Probe probe : waiting) {
         boolean first = !spent;
-        Sample sample = send(probe, answered);
+        Sample sample = send(probe, last);
         spent = true;
         if (first || sample == null || partition.predicts(probe.bits(), sample.seen())) {
           keep(samples, sample);
@@ -122,7 +150,7 @@ public final class Prober implements AutoCloseable {
 
   /** What became of the packet that stands for a region; null if there is none. */
   public @Nullable Sample sendOne(Partition partition, @Nullable Probe probe) {
-    return probe == null ? null : send(partition, List.of(probe), false).get(probe);
+    return probe == null ? null : send(partition, List.of(probe), Stage.FIRST).get(probe);
   }
 
   /** What was sent so far, and what that leaves out. */
@@ -136,22 +164,24 @@ public final class Prober implements AutoCloseable {
 
   @Override
   public void close() {
-    lab.close();
+    try (responder) {
+      lab.close();
+    }
   }
 
-  private boolean learn(Partition partition, Witnesses witnesses, Map<Rule, Boolean> answers) {
+  private boolean learn(Partition partition, Witnesses witnesses, Model model) {
     var questions = new LinkedHashMap<Rule, Probe>();
     partition
         .guesses()
         .forEach(
             (rule, guess) -> questions.put(rule, requireNonNull(witnesses.of(guess.packets()))));
-    Map<Probe, Sample> samples = send(partition, List.copyOf(questions.values()), false);
+    Map<Probe, Sample> samples = send(partition, List.copyOf(questions.values()), Stage.FIRST);
     boolean corrected = false;
     for (Map.Entry<Rule, Partition.Guess> guess : partition.guesses().entrySet()) {
       Sample sample = samples.get(questions.get(guess.getKey()));
       if (sample != null
           && Traces.rules(sample.seen()).contains(guess.getKey()) != guess.getValue().matches()) {
-        answers.put(guess.getKey(), !guess.getValue().matches());
+        model.learn(guess.getKey(), !guess.getValue().matches());
         corrected = true;
       }
     }
@@ -161,14 +191,13 @@ public final class Prober implements AutoCloseable {
   private void keep(Map<Probe, Sample> samples, @Nullable Sample sample) {
     if (sample != null) {
       samples.put(sample.probe(), sample);
-      met.addAll(Traces.rules(sample.seen()));
-      if (sample.answer() != null) {
-        met.addAll(Traces.rules(sample.answer().seen()));
-      }
+    }
+    for (Sample one = sample; one != null; one = one.answer()) {
+      met.addAll(Traces.rules(one.seen()));
     }
   }
 
-  private @Nullable Sample send(Probe probe, boolean answered) {
+  private @Nullable Sample send(Probe probe, Stage last) {
     Packet packet = probe.packet();
     Flow flow = flowOf(packet);
     if (flows.size() > MOST_FLOWS || flows.contains(flow)) {
@@ -185,14 +214,17 @@ public final class Prober implements AutoCloseable {
     if (Protocols.hasPorts(flow.protocol())) {
       flows.add(Traces.lastFlow(seen).reversed());
     }
-    Packet answer = answered ? Traces.answer(packet, seen, site.topology()) : null;
+    Packet answer = last == Stage.FIRST ? null : Traces.answer(packet, seen, site.topology());
     Observation back = answer == null ? null : observe(answer);
-    return new Sample(
-        probe,
-        seen,
-        answer == null || back == null
-            ? null
-            : new Sample(new Probe(answer, probe.bits()), back, null));
+    if (answer == null || back == null) {
+      return new Sample(probe, seen, null);
+    }
+    Packet sequel = Traces.sequel(packet, seen);
+    Observation onward =
+        last == Stage.SEQUEL && back.verdict() == Verdict.ACCEPT ? observe(sequel) : null;
+    Sample third =
+        onward == null ? null : new Sample(new Probe(sequel, probe.bits()), onward, null);
+    return new Sample(probe, seen, new Sample(new Probe(answer, probe.bits()), back, third));
   }
 
   private @Nullable Observation observe(Packet packet) {

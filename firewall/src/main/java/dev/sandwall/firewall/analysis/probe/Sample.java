@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A packet that was sent, and what the kernel did with it.
  *
- * @param answer the receiver's answer, if one was sent behind it
+ * @param answer the packet that was sent the other way behind it, if any
  */
 public record Sample(Probe probe, Observation seen, @Nullable Sample answer) {
   public Packet packet() {

@@ -132,17 +132,34 @@ public final class AnalysisHtml {
         cells(page, row)
             .begin("details", "")
             .begin("summary", "")
-            .text("now " + Wording.side(change, change.after()));
-        page.element("span", "class='was'", "was " + Wording.side(change, change.before())).end();
-        Drawings.path(page.element("p", "", "Old"), change.shown(change.before()).seen());
-        Drawings.path(page.element("p", "", "New"), change.shown(change.after()).seen());
-        page.element("code", "", replay.command(change.after().packet())).end().end().end();
+            .text("now " + Wording.outcome(change.kind(), change.after()));
+        page.element(
+                "span", "class='was'", "was " + Wording.outcome(change.kind(), change.before()))
+            .end();
+        outcome(page, "Old", change.before());
+        outcome(page, "New", change.after());
+        page.element("code", "", replay.command(change.after().witness().packet()))
+            .end()
+            .end()
+            .end();
       }
       page.end().end();
     }
+    if (!difference.untested().isEmpty()) {
+      page.heading(Wording.UNTESTED)
+          .list(difference.untested().stream().map(Wording::untested).toList());
+    }
+
     reach(page, "Old rules", difference.before());
     reach(page, "New rules", difference.after());
     return page.finish();
+  }
+
+  private static void outcome(Page page, String side, Difference.Outcome outcome) {
+    Drawings.path(page.element("p", "", side), outcome.shown().seen());
+    if (outcome.response() != null) {
+      Drawings.path(page, outcome.response());
+    }
   }
 
   private static void step(Page page, StepResult step) {

@@ -8,6 +8,7 @@ import dev.sandwall.firewall.analysis.Story;
 import dev.sandwall.firewall.analysis.Traffic;
 import dev.sandwall.firewall.analysis.model.Unvaried;
 import dev.sandwall.firewall.analysis.probe.Reach;
+import dev.sandwall.firewall.analysis.probe.Response;
 import dev.sandwall.firewall.analysis.probe.Sample;
 import dev.sandwall.firewall.analysis.site.Site;
 import dev.sandwall.firewall.analysis.space.Field;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The answers of explain, map and diff, each as one JSON object. */
 public final class AnalysisJson {
@@ -36,11 +38,9 @@ public final class AnalysisJson {
   public void write(Story story) throws IOException {
     begin(story.site());
     observation(story.packet());
-    if (story.answer() != null) {
-      json.writeObjectFieldStart("answer");
-      observation(story.answer());
-      json.writeEndObject();
-    }
+    later("answer", story.answer());
+    later("sequel", story.sequel());
+    response(story.error());
     end();
   }
 
@@ -52,7 +52,7 @@ public final class AnalysisJson {
       traffic(opening.traffic());
       evidence.optional("translation", opening.translation());
       evidence.rule("rule", opening.witness().rule());
-      witness("witness", opening.witness(), opening.witness(), replay);
+      witness("witness", opening.witness(), replay);
       json.writeEndObject();
     }
     json.writeEndArray();
@@ -61,7 +61,7 @@ public final class AnalysisJson {
       json.writeStartObject();
       json.writeStringField("kind", warning.kind());
       json.writeStringField("message", warning.message());
-      witness("witness", warning.witness(), warning.witness(), replay);
+      witness("witness", warning.witness(), replay);
       json.writeEndObject();
     }
     json.writeEndArray();
@@ -76,12 +76,22 @@ public final class AnalysisJson {
       json.writeStartObject();
       json.writeStringField("change", change.kind().name().toLowerCase(Locale.ROOT));
       traffic(change.traffic());
-      witness("old", change.before(), change.shown(change.before()), old);
-      witness("new", change.after(), change.shown(change.after()), fresh);
+      witness("old", change.before(), old);
+      witness("new", change.after(), fresh);
       json.writeEndObject();
     }
     json.writeEndArray();
     json.writeBooleanField("more_changes", difference.cut());
+    json.writeBooleanField("undecided", difference.isUndecided());
+    json.writeArrayFieldStart("untested");
+    for (Difference.Untested one : difference.untested()) {
+      json.writeStartObject();
+      json.writeStringField("side", one.isNew() ? "new" : "old");
+      evidence.rule("rule", one.rule());
+      json.writeStringField("reason", Wording.reason(one));
+      json.writeEndObject();
+    }
+    json.writeEndArray();
     json.writeNumberField("probes", difference.before().probes() + difference.after().probes());
     json.writeObjectFieldStart("old");
     reach(difference.before());
@@ -120,11 +130,33 @@ public final class AnalysisJson {
     json.writeBooleanField("partial", traffic.partial());
   }
 
-  private void witness(String field, Sample sent, Sample shown, Replay replay) throws IOException {
+  private void witness(String field, Sample sent, Replay replay) throws IOException {
+    witness(field, new Difference.Outcome(sent, sent, null), replay);
+  }
+
+  private void witness(String field, Difference.Outcome outcome, Replay replay) throws IOException {
     json.writeObjectFieldStart(field);
-    json.writeStringField("command", replay.command(sent.packet()));
-    observation(shown.seen());
+    json.writeStringField("command", replay.command(outcome.witness().packet()));
+    observation(outcome.shown().seen());
+    response(outcome.response());
     json.writeEndObject();
+  }
+
+  private void later(String field, @Nullable Observation seen) throws IOException {
+    if (seen != null) {
+      json.writeObjectFieldStart(field);
+      observation(seen);
+      json.writeEndObject();
+    }
+  }
+
+  private void response(@Nullable Response response) throws IOException {
+    if (response != null) {
+      json.writeObjectFieldStart("response");
+      json.writeStringField("told", response.outcome());
+      evidence.evidence(response);
+      json.writeEndObject();
+    }
   }
 
   private void observation(Observation seen) throws IOException {

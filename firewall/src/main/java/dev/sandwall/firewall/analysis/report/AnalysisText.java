@@ -4,8 +4,11 @@ import dev.sandwall.firewall.analysis.Difference;
 import dev.sandwall.firewall.analysis.FirewallMap;
 import dev.sandwall.firewall.analysis.StarterSuite;
 import dev.sandwall.firewall.analysis.Story;
+import dev.sandwall.firewall.analysis.model.Traces;
 import dev.sandwall.firewall.analysis.probe.Reach;
+import dev.sandwall.firewall.analysis.probe.Response;
 import dev.sandwall.firewall.analysis.site.Site;
+import dev.sandwall.firewall.oracle.Verdict;
 import dev.sandwall.firewall.report.Explanation;
 import dev.sandwall.firewall.report.Palette;
 import dev.sandwall.firewall.rules.Rule;
@@ -39,6 +42,23 @@ public final class AnalysisText {
       line("");
       line("The receiver's answer:");
       finding(story.answer());
+    }
+    Observation sequel = story.sequel();
+    Response error = story.error();
+    if (sequel != null) {
+      line("");
+      line(
+          "The sender's next packet: "
+              + sequel.verdict()
+              + " by "
+              + Wording.rule(Traces.decider(sequel)));
+    }
+    if (error != null) {
+      line("");
+      line(
+          (story.packet().verdict() == Verdict.ACCEPT ? "If nothing listens, the" : "The")
+              + " sender is "
+              + Wording.told(error, story.packet()));
     }
     return text.toString();
   }
@@ -79,14 +99,19 @@ public final class AnalysisText {
             "RULES",
             change ->
                 List.of(
-                    "was " + Wording.side(change, change.before()),
-                    "now " + Wording.side(change, change.after())));
-        rows.forEach(row -> commands.add(replay.command(row.first().after().packet())));
+                    "was " + Wording.outcome(change.kind(), change.before()),
+                    "now " + Wording.outcome(change.kind(), change.after())));
+        rows.forEach(row -> commands.add(replay.command(row.first().after().witness().packet())));
         line("");
       }
     }
     line(summary(difference, commands.size()));
     witnesses(commands);
+    if (!difference.untested().isEmpty()) {
+      line("");
+      line(Wording.UNTESTED + ":");
+      some(difference.untested().stream().map(Wording::untested).toList());
+    }
     limits(difference.before(), " old");
     limits(difference.after(), " new");
     line("");
@@ -119,7 +144,9 @@ public final class AnalysisText {
     return TrafficRow.merge(
         difference.changes().stream().filter(change -> change.kind() == kind).toList(),
         Difference.Change::traffic,
-        change -> Wording.side(change, change.before()) + Wording.side(change, change.after()),
+        change ->
+            Wording.outcome(change.kind(), change.before())
+                + Wording.outcome(change.kind(), change.after()),
         difference.site().topology());
   }
 
@@ -129,10 +156,19 @@ public final class AnalysisText {
   }
 
   static String summary(Difference difference, int rows) {
-    return rows == 0
+    if (rows > 0) {
+      return Wording.count(rows, "difference")
+          + (difference.cut() ? " listed, and there are more." : " found.");
+    }
+    if (!difference.before().isComplete() || !difference.after().isComplete()) {
+      return "Undecided: some probes got no verdict. The others were treated alike.";
+    }
+    if (difference.isUndecided()) {
+      return "Undecided: the rules differ in what probes cannot vary. No probe was treated differently.";
+    }
+    return difference.untested().isEmpty()
         ? "No probe was treated differently."
-        : Wording.count(rows, "difference")
-            + (difference.cut() ? " are listed, and there are more." : " found.");
+        : "No probe was treated differently, but rules differ that no probe matched.";
   }
 
   private void finding(Observation seen) {

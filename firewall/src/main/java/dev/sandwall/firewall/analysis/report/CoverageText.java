@@ -122,7 +122,9 @@ public final class CoverageText {
   }
 
   private static String change(Mutant mutant) {
-    return (mutant.kind() == Mutant.Kind.REMOVED ? "removing   " : "inverting  ") + mutant.rule();
+    return (mutant.kind() == Mutant.Kind.REMOVED ? "removing   " : "inverting  ")
+        + (mutant.element() == null ? "" : "\"" + mutant.element() + "\" in ")
+        + mutant.rule();
   }
 
   private static void list(StringBuilder text, String heading, Stream<String> items, boolean all) {

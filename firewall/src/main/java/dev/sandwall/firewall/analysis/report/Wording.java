@@ -4,13 +4,19 @@ import dev.sandwall.firewall.Location;
 import dev.sandwall.firewall.analysis.Difference;
 import dev.sandwall.firewall.analysis.FirewallMap;
 import dev.sandwall.firewall.analysis.model.Traces;
-import dev.sandwall.firewall.analysis.probe.Sample;
+import dev.sandwall.firewall.analysis.probe.Response;
+import dev.sandwall.firewall.oracle.TraceEvent;
+import dev.sandwall.firewall.oracle.Verdict;
 import dev.sandwall.firewall.rules.Rule;
+import dev.sandwall.firewall.traffic.Observation;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Phrases that the text and HTML reports share. */
 final class Wording {
+  static final String UNTESTED = "Rules that differ, with an effect that no probe could show";
+
   private Wording() {}
 
   static String rule(@Nullable Rule rule) {
@@ -34,13 +40,36 @@ final class Wording {
   }
 
   /** What one side of a change did. */
-  static String side(Difference.Change change, Sample side) {
-    Sample shown = change.shown(side);
+  static String outcome(Difference.Kind kind, Difference.Outcome side) {
+    Observation seen = side.shown().seen();
+    Response response = side.response();
+    if (response != null) {
+      return told(response, seen);
+    }
     String landing =
-        change.kind() == Difference.Kind.REDIRECTED
-            ? " as " + Traces.lastFlow(shown.seen()) + " to " + Traces.exit(shown.seen())
+        kind == Difference.Kind.REDIRECTED
+            ? " as " + Traces.lastFlow(seen) + " to " + Traces.exit(seen)
             : "";
-    return shown.seen().verdict() + landing + " by " + rule(shown.rule());
+    return seen.verdict() + landing + " by " + rule(side.rule());
+  }
+
+  /** What came back for a packet, and the rule that is the reason. */
+  static String told(Response response, Observation packet) {
+    List<TraceEvent> way = response.path();
+    boolean stopped = !way.isEmpty() && !(way.getLast() instanceof TraceEvent.Passed);
+    if (stopped) {
+      return "told nothing: the reply is stopped by " + rule(response.decidedBy());
+    }
+    Rule reason = packet.verdict() == Verdict.ACCEPT ? response.decidedBy() : packet.decidedBy();
+    return "told " + response.outcome() + (reason == null ? "" : " by " + rule(reason));
+  }
+
+  static String untested(Difference.Untested one) {
+    return (one.isNew() ? "new " : "old ") + rule(one.rule()) + "  [" + reason(one) + "]";
+  }
+
+  static String reason(Difference.Untested one) {
+    return one.unvaried() == null ? "no probe matched it" : one.unvaried().words();
   }
 
   static String count(int number, String noun) {

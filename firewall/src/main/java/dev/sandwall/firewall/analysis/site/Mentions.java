@@ -3,10 +3,13 @@ package dev.sandwall.firewall.analysis.site;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sandwall.firewall.analysis.model.Bytecode;
+import dev.sandwall.firewall.analysis.model.IpSetMatch;
+import dev.sandwall.firewall.analysis.space.Ranges;
 import dev.sandwall.firewall.net.Cidr;
 import dev.sandwall.firewall.net.Ethernet;
 import dev.sandwall.firewall.net.Ip;
 import dev.sandwall.firewall.rules.Hook;
+import dev.sandwall.linux.netlink.IpSets;
 import dev.sandwall.linux.nft.Instruction;
 import dev.sandwall.linux.nft.InstructionReader;
 import dev.sandwall.linux.nft.Nft;
@@ -68,6 +71,7 @@ final class Mentions {
   final List<Mention> destinations = new ArrayList<>();
   final List<Cidr> natTargets = new ArrayList<>();
   final SortedSet<String> masqueraded = new TreeSet<>();
+  final SortedSet<String> interfaces = new TreeSet<>();
   final SortedSet<Integer> groups = new TreeSet<>();
   boolean routes;
 
@@ -137,6 +141,12 @@ final class Mentions {
           forgetLoads();
         }
         case Instruction.Member member -> lookUp(member);
+        case Instruction.Extension match when IpSetMatch.isOne(match) ->
+            lookUp(IpSetMatch.of(match, code.ipsets()));
+        case Instruction.Extension match when match.name().equals("iprange") -> {
+          noteRange(Kind.SOURCE, match.info(), 0, match.info()[64]);
+          noteRange(Kind.DESTINATION, match.info(), 32, match.info()[64] >> 1);
+        }
         case Instruction.Immediate immediate -> values.add(immediate.value());
         case Instruction.Decide verdict -> decide(verdict);
         case Instruction.Translate nat ->
@@ -186,6 +196,35 @@ final class Mentions {
         }
       }
       forgetLoads();
+    }
+
+    private void lookUp(IpSetMatch match) {
+      for (IpSets.Member member : match.members().stream().flatMap(List::stream).toList()) {
+        for (int i = 0; i < Math.min(match.dimensions(), member.values().size()); i++) {
+          switch (member.values().get(i)) {
+            case IpSets.Network(byte[] address, int length) when address.length == (v6 ? 16 : 4) ->
+                note(
+                    match.isSource(i) ? Kind.SOURCE : Kind.DESTINATION,
+                    address,
+                    Ranges.Range.prefix(address, length).last(),
+                    match.negated());
+            case IpSets.Device(String pattern) -> interfaces.add(pattern);
+            default -> {}
+          }
+        }
+      }
+    }
+
+    /** Half of a struct xt_iprange_mtinfo, with its flags for being used (1) and inverted (16). */
+    private void noteRange(Kind kind, byte[] info, int offset, int flags) {
+      int length = v6 ? 16 : 4;
+      if ((flags & 1) != 0) {
+        note(
+            kind,
+            Arrays.copyOfRange(info, offset, offset + length),
+            Arrays.copyOfRange(info, offset + 16, offset + 16 + length),
+            (flags & 16) != 0);
+      }
     }
 
     private void forgetLoads() {

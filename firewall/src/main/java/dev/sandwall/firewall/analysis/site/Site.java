@@ -65,6 +65,7 @@ public record Site(Topology topology, LabSettings settings, List<String> assumpt
       }
       patterns.addAll(needed);
     }
+    patterns.addAll(mentions.interfaces);
     var inference = new Inference(patterns, mentions);
     return withUsers(inference.topology(), settings, users, inference.assumptions);
   }

@@ -7,6 +7,8 @@ import dev.sandwall.firewall.net.Cidr;
 import dev.sandwall.firewall.net.Ip;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -117,6 +119,10 @@ public final class Space {
     return startingWith(address, constant(prefix.address().bytes()), prefix.prefixLength(), TRUE);
   }
 
+  public int startsWith(int[] vector, byte[] bytes) {
+    return startingWith(vector, constant(bytes), 8 * bytes.length, TRUE);
+  }
+
   public int equalTo(int[] address, Ip ip) {
     return within(address, new Cidr(ip, ip.bits()));
   }
@@ -133,6 +139,11 @@ public final class Space {
     return bdd.forget(set, mask(fields));
   }
 
+  /** The values that one field has in a set. */
+  public int project(int set, Field field) {
+    return bdd.forget(set, mask(Field.values()) & ~mask(field));
+  }
+
   /** A number that is equal for sets which depend on the same of these fields. */
   public int dependence(int set, Field... fields) {
     return bdd.groups(set) & mask(fields);
@@ -144,6 +155,21 @@ public final class Space {
 
   public boolean isEmpty(Region region) {
     return find(region, new BitSet()) == null;
+  }
+
+  /**
+   * What two regions share; null if that is nothing. What the other cannot send, nor can the one.
+   */
+  public @Nullable Region common(Region one, Region other) {
+    int outside = bdd.not(other.set());
+    if (bdd.implies(one.set(), outside)) {
+      return null;
+    }
+    List<Integer> taken =
+        Stream.concat(one.taken().stream(), other.taken().stream().skip(1)).distinct().toList();
+    return isEmpty(new Region(one.set(), taken).less(outside))
+        ? null
+        : new Region(bdd.and(one.set(), other.set()), taken);
   }
 
   public boolean contains(Region region, BitSet packet) {
@@ -202,7 +228,7 @@ public final class Space {
     return mask;
   }
 
-  private static boolean bit(byte[] bytes, int index) {
+  static boolean bit(byte[] bytes, int index) {
     return (bytes[index / 8] >> (7 - index % 8) & 1) != 0;
   }
 }
