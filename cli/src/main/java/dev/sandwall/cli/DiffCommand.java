@@ -48,19 +48,18 @@ final class DiffCommand implements Callable<Integer> {
     List<Rules> old = SiteOptions.rules(List.of(oldFiles));
     List<Rules> fresh = SiteOptions.rules(List.of(newFiles));
     page.check();
-    Difference difference;
-    try (var progress = new Progress(terminal)) {
-      difference = Difference.of(options.site(List.of(old, fresh)), old, fresh, progress::show);
-    }
+    Difference difference =
+        options.examine(
+            terminal,
+            List.of(old, fresh),
+            (site, progress) -> Difference.of(site, old, fresh, progress));
     Replay replay = options.replay(List.of(newFiles), oldFiles);
     answer.print(
         terminal,
         () -> options.text(terminal).of(difference, replay),
         json -> json.write(difference, options.replay(List.of(oldFiles), newFiles), replay));
     page.write(() -> AnalysisHtml.of(difference, replay));
-    if (difference.isUndecided()
-        || !difference.before().isComplete()
-        || !difference.after().isComplete()) {
+    if (difference.isUndecided() || !difference.isComplete()) {
       return ExitCode.NOT_MEASURED;
     }
     return difference.changes().isEmpty() ? ExitCode.OK : ExitCode.FAILED;

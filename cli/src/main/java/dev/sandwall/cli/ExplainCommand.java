@@ -1,7 +1,6 @@
 package dev.sandwall.cli;
 
 import dev.sandwall.firewall.analysis.Story;
-import dev.sandwall.firewall.analysis.site.Site;
 import dev.sandwall.firewall.rules.Rules;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,9 +43,10 @@ final class ExplainCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     List<Rules> rules = SiteOptions.rules(files);
-    Site site =
-        options.site(beside.isEmpty() ? List.of(rules) : List.of(rules, SiteOptions.rules(beside)));
-    Story story = Story.of(site, rules, packet.in(site));
+    List<List<Rules>> rulesets =
+        beside.isEmpty() ? List.of(rules) : List.of(rules, SiteOptions.rules(beside));
+    Story story =
+        options.examine(terminal, rulesets, (site, _) -> Story.of(site, rules, packet.in(site)));
     answer.print(terminal, () -> options.text(terminal).of(story), json -> json.write(story));
     return ExitCode.OK;
   }

@@ -50,10 +50,9 @@ final class InitCommand implements Callable<Integer> {
       throw SandwallException.badInput(file + " exists already", "name a new file, or remove it");
     }
     List<Rules> rules = SiteOptions.rules(files);
-    StarterSuite suite;
-    try (var progress = new Progress(terminal)) {
-      suite = StarterSuite.of(options.site(List.of(rules)), rules, progress::show);
-    }
+    StarterSuite suite =
+        options.examine(
+            terminal, List.of(rules), (site, progress) -> StarterSuite.of(site, rules, progress));
     if (file == null) {
       terminal.out().print(SuiteYaml.of(suite, names(Path::toAbsolutePath)));
     } else {

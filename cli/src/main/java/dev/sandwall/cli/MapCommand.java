@@ -38,10 +38,9 @@ final class MapCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     List<Rules> rules = SiteOptions.rules(files);
     page.check();
-    FirewallMap map;
-    try (var progress = new Progress(terminal)) {
-      map = FirewallMap.of(options.site(List.of(rules)), rules, progress::show);
-    }
+    FirewallMap map =
+        options.examine(
+            terminal, List.of(rules), (site, progress) -> FirewallMap.of(site, rules, progress));
     Replay replay = options.replay(files, null);
     answer.print(
         terminal, () -> options.text(terminal).of(map, replay), json -> json.write(map, replay));

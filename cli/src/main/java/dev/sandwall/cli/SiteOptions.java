@@ -1,5 +1,7 @@
 package dev.sandwall.cli;
 
+import dev.sandwall.firewall.Problem;
+import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.analysis.report.AnalysisText;
 import dev.sandwall.firewall.analysis.report.Replay;
 import dev.sandwall.firewall.analysis.site.Site;
@@ -9,6 +11,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -26,7 +30,7 @@ final class SiteOptions {
 
   @Option(
       names = {"-v", "--verbose"},
-      description = "Shorten no list.")
+      description = "List every assumption and rule, not the first ten.")
   private boolean verbose;
 
   /** A name that no file has may be several names with commas between them. */
@@ -46,10 +50,26 @@ final class SiteOptions {
     return files(arguments).stream().map(Rules::file).toList();
   }
 
-  Site site(List<List<Rules>> rulesets) {
-    return topology.isEmpty()
-        ? Site.infer(rulesets, lab.settings())
-        : Site.read(files(topology), rulesets, lab.settings());
+  /** Runs an analysis in the network for some rulesets, under a progress line. */
+  <T> T examine(
+      Terminal terminal,
+      List<List<Rules>> rulesets,
+      BiFunction<Site, Consumer<String>, T> analysis) {
+    try (var progress = new Progress(terminal)) {
+      progress.show("reading the rules");
+      Site site =
+          topology.isEmpty()
+              ? Site.infer(rulesets, lab.settings())
+              : Site.read(files(topology), rulesets, lab.settings());
+      return analysis.apply(site, progress::show);
+    } catch (OutOfMemoryError e) {
+      // The diagrams that filled the heap are garbage by now.
+      throw new SandwallException(
+          Problem.Kind.SETUP,
+          "the analysis needs more than the %,d MiB of memory that Java may use"
+              .formatted(Runtime.getRuntime().maxMemory() >> 20),
+          "shorten the largest sets, or allow more: JAVA_TOOL_OPTIONS=-Xmx2g");
+    }
   }
 
   AnalysisText text(Terminal terminal) {

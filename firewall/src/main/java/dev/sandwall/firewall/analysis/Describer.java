@@ -16,6 +16,7 @@ import dev.sandwall.firewall.net.Ip;
 import dev.sandwall.firewall.net.Mac;
 import dev.sandwall.firewall.net.Protocols;
 import dev.sandwall.firewall.net.TcpFlag;
+import dev.sandwall.firewall.topology.Topology;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -47,7 +48,22 @@ final class Describer {
 
   private record Cut(List<Map<Field, Integer>> boxes, boolean partial) {}
 
-  private record Listing(List<Boxes.Span> spans, boolean except) {}
+  private record Listing(List<Boxes.Span> spans, boolean except) {
+    /**
+     * Of lists that are too long to show, the one with the narrowest spans is what the rules say.
+     */
+    BigInteger cost(int exceptCost) {
+      if (spans.size() > MOST_SPANS) {
+        return spans.stream()
+            .map(Boxes.Span::size)
+            .sorted()
+            .toList()
+            .get(MOST_SPANS / 2)
+            .add(BigInteger.valueOf((long) exceptCost * (MOST_SPANS + 1)));
+      }
+      return BigInteger.valueOf(except ? exceptCost * spans.size() + 1 : 2 * spans.size());
+    }
+  }
 
   private record Key(Field field, int set, int possible) {}
 
@@ -60,6 +76,7 @@ final class Describer {
   private final int usual;
   private final int continuing;
   private final int commonProtocols;
+  private final int validTypes;
   private final int steps;
   private final Map<Field, Integer> possible = new EnumMap<>(Field.class);
   private final Map<Key, Traffic.Values> described = new HashMap<>();
@@ -74,6 +91,7 @@ final class Describer {
     syn = space.is(Field.TCP_FLAGS, TcpFlag.bits(List.of(TcpFlag.SYN)));
     continuing = bdd.minus(space.is(Field.PROTOCOL, Protocols.TCP), syn);
     commonProtocols = space.is(Field.PROTOCOL, Protocols.TCP, Protocols.UDP);
+    validTypes = bdd.or(wiring.requests(), wiring.neverTracked());
     steps = Math.clamp(1_000_000 / Math.max(1, regions), 4_000, 100_000);
     for (Field field : Field.values()) {
       possible.put(field, space.project(wiring.sendable(), field));
@@ -101,17 +119,28 @@ final class Describer {
       }
       cut = cut != null ? cut : cut(region, starts);
       for (Map<Field, Integer> box : cut.boxes) {
-        Region inside = going;
-        for (int values : box.values()) {
-          inside = inside.less(bdd.not(values));
-        }
-        Probe witness = witnesses.of(inside);
+        Probe witness = witnesses.of(inside(going, box, cut.boxes.size() > MOST_EXACT_PIECES));
+
         if (witness != null) {
           pieces.add(new Piece(traffic(box, way, cut.partial), witness));
         }
       }
     }
     return pieces;
+  }
+
+  /**
+   * Building a box can copy a large set, which pays only if it spares many searches of that set.
+   */
+  private Region inside(Region region, Map<Field, Integer> box, boolean oneOfMany) {
+    if (oneOfMany) {
+      return region.with(bdd.and(box.values().stream().reduce(TRUE, bdd::and), region.set()));
+    }
+    Region inside = region;
+    for (int values : box.values()) {
+      inside = inside.less(bdd.not(values));
+    }
+    return inside;
   }
 
   /** Takes out what earlier rules decide, unless that is too much to build or to read. */
@@ -139,8 +168,13 @@ final class Describer {
     if (bdd.implies(set, commonProtocols)) {
       return space.forget(set, Field.TCP_FLAGS);
     }
-    int anyService = space.forget(bdd.and(set, usual), SERVICE);
-    boolean all = anyService != FALSE && bdd.implies(bdd.and(anyService, usual), set);
+    // A test of the source port would copy all source addresses, which come before it.
+    int plain =
+        space.dependence(set, Field.SOURCE_PORT) == 0
+            ? space.forget(usual, Field.SOURCE_PORT)
+            : usual;
+    int anyService = space.forget(bdd.and(set, plain), SERVICE);
+    boolean all = anyService != FALSE && bdd.implies(bdd.and(anyService, plain), set);
     return space.forget(all ? anyService : bdd.and(set, possible(Field.PROTOCOL)), Field.TCP_FLAGS);
   }
 
@@ -153,13 +187,15 @@ final class Describer {
     box.forEach(
         (field, set) -> {
           int all = possible(field, from, way);
-          if (field != Field.SENDER && !bdd.implies(all, set)) {
+          // As "all" does, "icmp" stands for every type that conntrack does not call invalid.
+          int needless = field == Field.ICMP_TYPE ? validTypes : all;
+          if (field != Field.SENDER && !bdd.implies(needless, set)) {
             fields.put(field, described.computeIfAbsent(new Key(field, set, all), this::values));
           }
         });
 
     var senders = new ArrayList<String>();
-    for (Boxes.Span span : boxes.spans(Field.SENDER, from, MOST_SPANS)) {
+    for (Boxes.Span span : boxes.spans(Field.SENDER, from, true, Topology.MOST_INTERFACES)) {
       IntStream.rangeClosed(span.first().intValue(), span.last().intValue())
           .mapToObj(wiring::name)
           .forEach(senders::add);
@@ -171,32 +207,57 @@ final class Describer {
   private Traffic.Values values(Key key) {
     int own = bdd.and(wiring.owns(space.vector(Field.DESTINATION)), key.possible);
     int meant = bdd.and(key.set, key.possible);
+    int wide = bdd.or(key.set, bdd.not(key.possible));
     if (key.field == Field.DESTINATION && (meant == own || meant == bdd.minus(key.possible, own))) {
       return new Traffic.Values(meant != own, List.of(Traffic.OWN_ADDRESS), false);
     }
     // A list of ICMP types reads better than the ranges around it.
     int exceptCost = key.field == Field.ICMP_TYPE ? 6 : 2;
+    Comparator<Listing> shortest = Comparator.comparing(one -> one.cost(exceptCost));
     Listing best =
         Stream.of(
                 listing(key.field, key.set, false),
                 listing(key.field, meant, false),
-                listing(key.field, bdd.minus(key.possible, key.set), true),
-                listing(key.field, bdd.not(key.set), true))
-            .min(
-                Comparator.comparingInt(
-                    one -> one.except ? exceptCost * one.spans.size() + 1 : 2 * one.spans.size()))
+                listing(key.field, wide, true),
+                listing(key.field, key.set, true))
+            .min(shortest)
             .orElseThrow();
+    if ((key.field == Field.SOURCE || key.field == Field.DESTINATION)
+        && (best.except || best.spans.size() > 1)) {
+      best =
+          Stream.of(
+                  best,
+                  listing(key.field, wholeSubnets(key, meant), false),
+                  listing(key.field, wholeSubnets(key, wide), true))
+              .min(shortest)
+              .orElseThrow();
+    }
     return values(key.field, best.spans, best.except);
   }
 
+  /** A subnet's own and broadcast addresses, which cannot occur, go with the rest of it. */
+  private int wholeSubnets(Key key, int set) {
+    int whole = set;
+    for (int subnet : wiring.subnets(space.vector(key.field))) {
+      int hosts = bdd.and(subnet, key.possible);
+      if (hosts != FALSE && bdd.implies(hosts, set)) {
+        whole = bdd.or(whole, subnet);
+      } else if (hosts != FALSE && bdd.and(hosts, set) == FALSE) {
+        whole = bdd.minus(whole, subnet);
+      }
+    }
+    return whole;
+  }
+
+  /** The values of a set, or those that it lacks. */
   private Listing listing(Field field, int set, boolean except) {
-    return new Listing(boxes.spans(field, set, MOST_SPANS), except);
+    return new Listing(boxes.spans(field, set, !except, MOST_SPANS), except);
   }
 
   private Traffic.Values values(Field field, List<Boxes.Span> spans, boolean except) {
     var items = new ArrayList<String>();
     for (Boxes.Span span : spans.subList(0, Math.min(spans.size(), MOST_SPANS))) {
-      BigInteger size = span.last().subtract(span.first()).add(BigInteger.ONE);
+      BigInteger size = span.size();
       int hostBits = size.bitLength() - 1;
       boolean named =
           field == Field.PROTOCOL || field == Field.ICMP_TYPE || field == Field.TCP_FLAGS;

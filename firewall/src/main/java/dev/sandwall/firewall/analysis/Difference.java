@@ -158,6 +158,15 @@ public record Difference(
     }
   }
 
+  public int probes() {
+    return before.probes() + after.probes();
+  }
+
+  /** Whether every probe got a verdict. */
+  public boolean isComplete() {
+    return before.isComplete() && after.isComplete();
+  }
+
   /** Whether the rules may treat packets differently, although no probe showed that they do. */
   public boolean isUndecided() {
     return changes.isEmpty() && (cut || untested.stream().anyMatch(one -> one.unvaried != null));

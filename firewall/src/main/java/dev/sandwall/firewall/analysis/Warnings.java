@@ -103,7 +103,11 @@ final class Warnings {
     var ports = new BitSet();
     for (Boxes.Span span :
         new Boxes(space)
-            .spans(Field.DESTINATION_PORT, space.project(open, Field.DESTINATION_PORT), 1 << 16)) {
+            .spans(
+                Field.DESTINATION_PORT,
+                space.project(open, Field.DESTINATION_PORT),
+                true,
+                1 << 16)) {
       ports.set(Math.max(1, span.first().intValue()), span.last().intValue() + 1);
     }
     return Ports.of(ports);

@@ -84,7 +84,9 @@ public record Mutant(Rule rule, Kind kind, @Nullable String element) {
     if (held.kind() == Rule.Kind.POLICY) {
       return "add chain " + chain + " { " + inverted(held.text(), NFT_VERDICT) + "; }";
     }
-    String listed = NftListing.of(lab, held);
+    // Listing takes longer than the rest of a small test.
+    String listed =
+        element == null && !held.text().contains("$") ? held.text() : NftListing.of(lab, held);
     String replacement;
     if (element == null) {
       replacement = inverted(listed, NFT_VERDICT);

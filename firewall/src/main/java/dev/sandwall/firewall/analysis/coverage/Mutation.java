@@ -56,15 +56,21 @@ public record Mutation(int noticed, List<Mutant> survivors, Map<Mutant, String> 
       List<FirewallTest> tests = open.stream().map(trial -> trial.test(index)).toList();
 
       var next = new ArrayList<Trial>();
+      int done = 0;
       try (Runner.Results results = runner.start(tests)) {
         for (Trial trial : open) {
-          progress.accept(noticed.size() + "/" + all.size() + " changes noticed");
+          int settled = all.size() - open.size() + done++ - next.size();
+          progress.accept(settled + "/" + all.size() + " changes tried");
           TestResult result = results.next();
           Problem problem = result.problem();
           if (result.steps().stream().anyMatch(step -> step.status() == Status.FAILED)) {
             noticed.add(trial.mutant);
             untried.remove(trial.mutant);
             continue;
+          }
+          if (problem != null && problem.kind() == Problem.Kind.SETUP) {
+            // No change to a rule makes the machine run out of anything.
+            throw new SandwallException(problem);
           }
           if (problem != null) {
             untried.put(trial.mutant, problem.message().lines().findFirst().orElse(""));

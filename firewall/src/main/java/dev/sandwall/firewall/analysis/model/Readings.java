@@ -88,9 +88,7 @@ final class Readings {
 
     ported = wiring.ported();
     icmp = wiring.icmp();
-    int discovery =
-        space.is(Field.ICMP_TYPE, 130, 131, 132, 133, 134, 135, 136, 143, 151, 152, 153);
-    neverTracked = space.v6() ? bdd.and(icmp, discovery) : FALSE;
+    neverTracked = bdd.and(icmp, wiring.neverTracked());
   }
 
   static int[] unknown(int bits) {

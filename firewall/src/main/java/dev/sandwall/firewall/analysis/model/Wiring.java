@@ -52,6 +52,7 @@ public final class Wiring {
   // By the identity of a vector, which is never changed.
   private final IdentityHashMap<int[], int[]> exits = new IdentityHashMap<>();
   private final IdentityHashMap<int[], Integer> owned = new IdentityHashMap<>();
+  private final IdentityHashMap<int[], List<Integer>> subnets = new IdentityHashMap<>();
   private final int sendable;
   private final int opening;
   private final int tracked;
@@ -80,9 +81,8 @@ public final class Wiring {
       }
     }
     routes.sort(Comparator.comparingInt(prefix -> -prefix.to.prefixLength()));
-    int requests =
-        v6 ? space.is(Field.ICMP_TYPE, 128, 139) : space.is(Field.ICMP_TYPE, 8, 13, 15, 17);
-    int validIcmp = bdd.choose(icmp(), requests, TRUE);
+    int validIcmp = bdd.choose(icmp(), requests(), TRUE);
+
     int tcp = space.is(Field.PROTOCOL, Protocols.TCP);
     opening = bdd.choose(tcp, space.is(Field.TCP_FLAGS, 2), validIcmp);
     // Conntrack ignores PSH, ECE and CWR, and picks up a flow at a SYN or a bare ACK.
@@ -135,6 +135,20 @@ public final class Wiring {
     return opening;
   }
 
+  /** The ICMP types that start a flow. */
+  public int requests() {
+    return space.v6()
+        ? space.is(Field.ICMP_TYPE, 128, 139)
+        : space.is(Field.ICMP_TYPE, 8, 13, 15, 17);
+  }
+
+  /** The ICMP types that conntrack leaves alone: those of neighbour and multicast discovery. */
+  public int neverTracked() {
+    return space.v6()
+        ? space.is(Field.ICMP_TYPE, 130, 131, 132, 133, 134, 135, 136, 143, 151, 152, 153)
+        : FALSE;
+  }
+
   public int icmp() {
     return space.is(Field.PROTOCOL, space.v6() ? Protocols.ICMPV6 : Protocols.ICMP);
   }
@@ -152,6 +166,21 @@ public final class Wiring {
   /** For each way out, the packets whose address is routed there. */
   public int[] exits(int[] address) {
     return exits.computeIfAbsent(address, this::route);
+  }
+
+  /** For each subnet of the firewall's, the packets whose address lies in it. */
+  public List<Integer> subnets(int[] address) {
+    return subnets.computeIfAbsent(
+        address,
+        _ ->
+            topology.interfaces().stream()
+                .flatMap(link -> ofFamily(link.addresses()).stream())
+                .filter(
+                    subnet ->
+                        !subnet.address().isLinkLocal()
+                            && subnet.prefixLength() < subnet.address().bits())
+                .map(subnet -> space.within(address, subnet))
+                .toList());
   }
 
   /** The packets for which conntrack makes an entry, when it has none. */

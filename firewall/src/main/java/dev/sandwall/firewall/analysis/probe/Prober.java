@@ -24,6 +24,7 @@ import dev.sandwall.firewall.traffic.Observation;
 import dev.sandwall.firewall.traffic.Packet;
 import dev.sandwall.firewall.traffic.Sweep;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -42,13 +43,16 @@ public final class Prober implements AutoCloseable {
   /** Under the smallest conntrack table that kernels have by default. */
   private static final int MOST_FLOWS = 8_000;
 
-  private static final int MOST_FRESH_LABS = 200;
+  private static final int MOST_FRESH_LABS = 1_000;
   private static final int MOST_FAULTS = 50;
 
   private static final int MOST_CORRECTIONS = 4;
 
   /** A family's model, and its classes of first packets. */
   public record Prediction(Model model, Partition first) {}
+
+  /** A probe that leaves state, and the rules whose limits it spends. */
+  private record Spender(Probe probe, Set<Rule> limits) {}
 
   private final Site site;
   private final List<Rules> rules;
@@ -117,29 +121,17 @@ public final class Prober implements AutoCloseable {
    */
   public Map<Probe, Sample> send(Partition partition, List<Probe> probes, Stage last) {
     var samples = new IdentityHashMap<Probe, Sample>();
-    List<Probe> waiting = new ArrayList<>();
+    List<Spender> waiting = new ArrayList<>();
     for (Probe probe : probes) {
       if (partition.leavesState(probe.bits())) {
-        waiting.add(probe);
+        waiting.add(new Spender(probe, partition.limitsSpentBy(probe.bits())));
       } else {
         renewIfSpent();
         keep(samples, send(probe, last));
       }
     }
     for (int round = 0; round < MOST_FRESH_LABS && !waiting.isEmpty(); round++) {
-      renewIfSpent();
-      var again = new ArrayList<Probe>();
-      for (Probe probe : waiting) {
-        boolean first = !spent;
-        Sample sample = send(probe, last);
-        spent = true;
-        if (first || sample == null || partition.predicts(probe.bits(), sample.seen())) {
-          keep(samples, sample);
-        } else {
-          again.add(probe);
-        }
-      }
-      waiting = again;
+      waiting = sendInFreshLab(partition, waiting, last, samples);
     }
     waiting.forEach(
         _ ->
@@ -167,6 +159,30 @@ public final class Prober implements AutoCloseable {
     try (responder) {
       lab.close();
     }
+  }
+
+  /** Returns those that earlier ones may have affected. */
+  private List<Spender> sendInFreshLab(
+      Partition partition, List<Spender> spenders, Stage last, Map<Probe, Sample> samples) {
+    renewIfSpent();
+    var again = new ArrayList<Spender>();
+    var exhausted = new HashSet<Rule>();
+    for (Spender spender : spenders) {
+      if (!Collections.disjoint(exhausted, spender.limits)) {
+        again.add(spender);
+        continue;
+      }
+      boolean first = !spent;
+      Sample sample = send(spender.probe, last);
+      spent = true;
+      if (first || sample == null || partition.predicts(spender.probe.bits(), sample.seen())) {
+        keep(samples, sample);
+      } else {
+        again.add(spender);
+        exhausted.addAll(spender.limits);
+      }
+    }
+    return again;
   }
 
   private boolean learn(Partition partition, Witnesses witnesses, Model model) {

@@ -2,12 +2,10 @@ package dev.sandwall.firewall.analysis.report;
 
 import dev.sandwall.firewall.analysis.Difference;
 import dev.sandwall.firewall.analysis.FirewallMap;
-import dev.sandwall.firewall.analysis.Traffic;
 import dev.sandwall.firewall.analysis.coverage.Coverage;
 import dev.sandwall.firewall.analysis.probe.Reach;
 import dev.sandwall.firewall.analysis.probe.Sample;
 import dev.sandwall.firewall.analysis.site.Site;
-import dev.sandwall.firewall.analysis.space.Field;
 import dev.sandwall.firewall.run.FirewallTest;
 import dev.sandwall.firewall.run.Summary;
 import dev.sandwall.firewall.run.TestCase;
@@ -15,24 +13,17 @@ import dev.sandwall.firewall.run.TestResult;
 import dev.sandwall.firewall.step.Finding;
 import dev.sandwall.firewall.step.Status;
 import dev.sandwall.firewall.step.StepResult;
-import dev.sandwall.firewall.topology.Interface;
 import dev.sandwall.firewall.topology.Topology;
-import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** The pages of test, map and diff. */
 public final class AnalysisHtml {
   private static final int FINDINGS_SHOWN = 5;
-  private static final int SERVICES_IN_A_CELL = 6;
 
   private AnalysisHtml() {}
 
@@ -87,14 +78,11 @@ public final class AnalysisHtml {
       page.begin("details", "").element("summary", "class='warning'", warning.message());
       witness(page, warning.witness(), replay).end();
     }
-    grid(
-        page.heading("From where to where"),
-        map.site().topology(),
-        map.openings().stream().map(FirewallMap.Opening::traffic).toList(),
-        "no probe passed");
+    Grid.draw(page.heading("From where to where"), map);
+
     page.heading("By which rule")
         .table("", List.of("From", "To", "Traffic", "IP", "Rule, and a packet that was sent"));
-    for (TrafficRow<FirewallMap.Opening> row : AnalysisText.rows(map)) {
+    for (TrafficRow<FirewallMap.Opening> row : TrafficRow.of(map)) {
       cells(page, row).begin("details", "").element("summary", "", Wording.opening(row.first()));
       witness(page, row.first().witness(), replay).end().end().end();
     }
@@ -105,54 +93,40 @@ public final class AnalysisHtml {
   /** The replay is for the new rules. */
   public static String of(Difference difference, Replay replay) {
     var page = new Page("What changes");
-    int rows =
-        Arrays.stream(Difference.Kind.values())
-            .mapToInt(kind -> AnalysisText.rows(difference, kind).size())
-            .sum();
+    Map<Difference.Kind, List<TrafficRow<Difference.Change>>> rows = TrafficRow.of(difference);
     page.element(
         "p",
         "",
-        AnalysisText.summary(difference, rows)
+        Wording.summary(difference, rows.values().stream().mapToInt(List::size).sum())
             + " "
-            + Wording.probes(difference.before().probes() + difference.after().probes()));
-    site(page, difference.site());
-    for (Difference.Kind kind : Difference.Kind.values()) {
-      List<Traffic> traffic =
-          difference.changes().stream()
-              .filter(change -> change.kind() == kind)
-              .map(Difference.Change::traffic)
-              .toList();
-      if (traffic.isEmpty()) {
-        continue;
-      }
-      grid(page.heading(kind.title()), difference.site().topology(), traffic, "none found");
-      page.table("", List.of("From", "To", "Traffic", "IP", "Rules, and a packet that was sent"));
-      for (TrafficRow<Difference.Change> row : AnalysisText.rows(difference, kind)) {
-        Difference.Change change = row.first();
-        cells(page, row)
-            .begin("details", "")
-            .begin("summary", "")
-            .text("now " + Wording.outcome(change.kind(), change.after()));
-        page.element(
-                "span", "class='was'", "was " + Wording.outcome(change.kind(), change.before()))
-            .end();
-        outcome(page, "Old", change.before());
-        outcome(page, "New", change.after());
-        page.element("code", "", replay.command(change.after().witness().packet()))
-            .end()
-            .end()
-            .end();
-      }
-      page.end().end();
-    }
+            + Wording.probes(difference.probes()));
+    rows.forEach(
+        (kind, own) -> {
+          page.heading(kind.title())
+              .table(
+                  "", List.of("From", "To", "Traffic", "IP", "Rules, and a packet that was sent"));
+          own.forEach(row -> change(cells(page, row), row.first(), replay).end().end());
+          page.end().end();
+        });
     if (!difference.untested().isEmpty()) {
       page.heading(Wording.UNTESTED)
           .list(difference.untested().stream().map(Wording::untested).toList());
     }
-
+    site(page, difference.site());
     reach(page, "Old rules", difference.before());
     reach(page, "New rules", difference.after());
     return page.finish();
+  }
+
+  private static Page change(Page page, Difference.Change change, Replay replay) {
+    page.begin("details", "")
+        .begin("summary", "")
+        .text("now " + Wording.outcome(change.kind(), change.after()));
+    page.element("span", "class='was'", "was " + Wording.outcome(change.kind(), change.before()))
+        .end();
+    outcome(page, "Old", change.before());
+    outcome(page, "New", change.after());
+    return page.element("code", "", replay.command(change.after().witness().packet())).end();
   }
 
   private static void outcome(Page page, String side, Difference.Outcome outcome) {
@@ -186,57 +160,6 @@ public final class AnalysisHtml {
   private static void site(Page page, Site site) {
     Drawings.topology(page.heading("Topology"), site.topology());
     page.list(site.assumptions().stream().map(assumption -> "Assumed: " + assumption).toList());
-  }
-
-  private static void grid(Page page, Topology topology, List<Traffic> all, String empty) {
-    List<String> places =
-        Stream.concat(
-                Stream.of(Topology.FIREWALL), topology.interfaces().stream().map(Interface::name))
-            .toList();
-    boolean beyond = all.stream().anyMatch(traffic -> !places.contains(traffic.to()));
-    List<String> columns = beyond ? List.of(Topology.FIREWALL, Traffic.BEYOND) : places;
-    var cells = new HashMap<List<String>, Map<String, Set<String>>>();
-    for (Traffic traffic : all) {
-      String words =
-          traffic.service()
-              + traffic.words(Field.SOURCE, " from ")
-              + traffic.words(Field.DESTINATION, " to ")
-              + traffic.conditions();
-      for (String sender : traffic.senders()) {
-        cells
-            .computeIfAbsent(List.of(sender, traffic.to()), _ -> new LinkedHashMap<>())
-            .computeIfAbsent(words, _ -> new TreeSet<>())
-            .add(traffic.v6() ? "v6" : "v4");
-      }
-    }
-    page.table("class='grid'", Stream.concat(Stream.of("from \\ to"), columns.stream()).toList());
-    for (String from : places) {
-      page.begin("tr", "").element("th", "scope='row'", from);
-      for (String to : columns) {
-        Map<String, Set<String>> services = cells.getOrDefault(List.of(from, to), Map.of());
-        page.begin(
-            "td",
-            services.isEmpty()
-                ? "class='faint'"
-                : services.containsKey("all") ? "class='all'" : "class='some'");
-        page.text(!services.isEmpty() ? "" : from.equals(to) ? "-" : empty);
-        services.entrySet().stream()
-            .limit(SERVICES_IN_A_CELL)
-            .forEach(
-                one ->
-                    page.begin("div", "")
-                        .text(one.getKey() + " ")
-                        .element("span", "class='faint'", String.join(" ", one.getValue()))
-                        .end());
-        page.text(
-                services.size() > SERVICES_IN_A_CELL
-                    ? "and " + (services.size() - SERVICES_IN_A_CELL) + " more"
-                    : "")
-            .end();
-      }
-      page.end();
-    }
-    page.end().end();
   }
 
   /** Leaves the row and its last cell open. */

@@ -92,7 +92,7 @@ public final class AnalysisJson {
       json.writeEndObject();
     }
     json.writeEndArray();
-    json.writeNumberField("probes", difference.before().probes() + difference.after().probes());
+    json.writeNumberField("probes", difference.probes());
     json.writeObjectFieldStart("old");
     reach(difference.before());
     json.writeEndObject();

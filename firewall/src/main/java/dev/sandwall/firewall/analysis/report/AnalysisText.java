@@ -65,7 +65,7 @@ public final class AnalysisText {
 
   public String of(FirewallMap map, Replay replay) {
     assumptions(map.site());
-    List<TrafficRow<FirewallMap.Opening>> rows = rows(map);
+    List<TrafficRow<FirewallMap.Opening>> rows = TrafficRow.of(map);
     line(rows.isEmpty() ? "No probe passed." : "Open:");
     table(rows, 1, "BY", opening -> List.of(Wording.opening(opening)));
     if (!map.warnings().isEmpty()) {
@@ -89,23 +89,24 @@ public final class AnalysisText {
   public String of(Difference difference, Replay replay) {
     assumptions(difference.site());
     var commands = new ArrayList<String>();
-    for (Difference.Kind kind : Difference.Kind.values()) {
-      List<TrafficRow<Difference.Change>> rows = rows(difference, kind);
-      if (!rows.isEmpty()) {
-        line(kind.title() + ":");
-        table(
-            rows,
-            commands.size() + 1,
-            "RULES",
-            change ->
-                List.of(
-                    "was " + Wording.outcome(change.kind(), change.before()),
-                    "now " + Wording.outcome(change.kind(), change.after())));
-        rows.forEach(row -> commands.add(replay.command(row.first().after().witness().packet())));
-        line("");
-      }
-    }
-    line(summary(difference, commands.size()));
+    TrafficRow.of(difference)
+        .forEach(
+            (kind, rows) -> {
+              line(kind.title() + ":");
+              table(
+                  rows,
+                  commands.size() + 1,
+                  "RULES",
+                  change ->
+                      List.of(
+                          "was " + Wording.outcome(kind, change.before()),
+                          "now " + Wording.outcome(kind, change.after())));
+              rows.forEach(
+                  row -> commands.add(replay.command(row.first().after().witness().packet())));
+              line("");
+            });
+    line(Wording.summary(difference, commands.size()));
+
     witnesses(commands);
     if (!difference.untested().isEmpty()) {
       line("");
@@ -115,7 +116,7 @@ public final class AnalysisText {
     limits(difference.before(), " old");
     limits(difference.after(), " new");
     line("");
-    line(Wording.probes(difference.before().probes() + difference.after().probes()));
+    line(Wording.probes(difference.probes()));
     return text.toString();
   }
 
@@ -138,37 +139,6 @@ public final class AnalysisText {
             + ". \"sandwall test --coverage\" lists the others.");
     unobserved(suite.reach());
     return text.toString();
-  }
-
-  static List<TrafficRow<Difference.Change>> rows(Difference difference, Difference.Kind kind) {
-    return TrafficRow.merge(
-        difference.changes().stream().filter(change -> change.kind() == kind).toList(),
-        Difference.Change::traffic,
-        change ->
-            Wording.outcome(change.kind(), change.before())
-                + Wording.outcome(change.kind(), change.after()),
-        difference.site().topology());
-  }
-
-  static List<TrafficRow<FirewallMap.Opening>> rows(FirewallMap map) {
-    return TrafficRow.merge(
-        map.openings(), FirewallMap.Opening::traffic, Wording::opening, map.site().topology());
-  }
-
-  static String summary(Difference difference, int rows) {
-    if (rows > 0) {
-      return Wording.count(rows, "difference")
-          + (difference.cut() ? " listed, and there are more." : " found.");
-    }
-    if (!difference.before().isComplete() || !difference.after().isComplete()) {
-      return "Undecided: some probes got no verdict. The others were treated alike.";
-    }
-    if (difference.isUndecided()) {
-      return "Undecided: the rules differ in what probes cannot vary. No probe was treated differently.";
-    }
-    return difference.untested().isEmpty()
-        ? "No probe was treated differently."
-        : "No probe was treated differently, but rules differ that no probe matched.";
   }
 
   private void finding(Observation seen) {

@@ -1,14 +1,19 @@
 package dev.sandwall.firewall.analysis.report;
 
+import dev.sandwall.firewall.analysis.Difference;
+import dev.sandwall.firewall.analysis.FirewallMap;
 import dev.sandwall.firewall.analysis.Traffic;
 import dev.sandwall.firewall.analysis.space.Field;
 import dev.sandwall.firewall.topology.Interface;
 import dev.sandwall.firewall.topology.Topology;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One line of a table: findings that differ only in their services, ways out or family. */
@@ -44,8 +49,33 @@ record TrafficRow<T>(String from, String to, String services, String family, T f
     }
   }
 
+  static List<TrafficRow<FirewallMap.Opening>> of(FirewallMap map) {
+    return merge(
+        map.openings(), FirewallMap.Opening::traffic, Wording::opening, map.site().topology());
+  }
+
+  /** The rows of each kind of change that has any. */
+  static Map<Difference.Kind, List<TrafficRow<Difference.Change>>> of(Difference difference) {
+    var rows =
+        new EnumMap<Difference.Kind, List<TrafficRow<Difference.Change>>>(Difference.Kind.class);
+    difference.changes().stream()
+        .collect(Collectors.groupingBy(Difference.Change::kind))
+        .forEach(
+            (kind, changes) ->
+                rows.put(
+                    kind,
+                    merge(
+                        changes,
+                        Difference.Change::traffic,
+                        change ->
+                            Wording.outcome(kind, change.before())
+                                + Wording.outcome(kind, change.after()),
+                        difference.site().topology())));
+    return rows;
+  }
+
   /** Findings are merged only if they have the same note. */
-  static <T> List<TrafficRow<T>> merge(
+  private static <T> List<TrafficRow<T>> merge(
       List<T> findings,
       Function<T, Traffic> trafficOf,
       Function<T, String> noteOf,

@@ -64,6 +64,22 @@ final class Wording {
     return "told " + response.outcome() + (reason == null ? "" : " by " + rule(reason));
   }
 
+  static String summary(Difference difference, int rows) {
+    if (rows > 0) {
+      return Wording.count(rows, "difference")
+          + (difference.cut() ? " listed, and there are more." : " found.");
+    }
+    if (!difference.isComplete()) {
+      return "Undecided: some probes got no verdict. The others were treated alike.";
+    }
+    if (difference.isUndecided()) {
+      return "Undecided: the rules differ in what probes cannot vary. No probe was treated differently.";
+    }
+    return difference.untested().isEmpty()
+        ? "No probe was treated differently."
+        : "No probe was treated differently, but rules differ that no probe matched.";
+  }
+
   static String untested(Difference.Untested one) {
     return (one.isNew() ? "new " : "old ") + rule(one.rule()) + "  [" + reason(one) + "]";
   }

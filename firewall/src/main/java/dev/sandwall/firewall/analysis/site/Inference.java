@@ -76,6 +76,12 @@ final class Inference {
     do {
       names.add(unused(stem, patterns));
     } while (mentions.routes && names.size() < 2);
+    if (names.size() > Topology.MOST_INTERFACES) {
+      throw SandwallException.badInput(
+          "the rules name %d interfaces, and an inferred network has room for %d"
+              .formatted(named.size(), Topology.MOST_INTERFACES - 1),
+          "describe those that matter with --topology");
+    }
     assumptions.add(
         "interfaces: "
             + (named.isEmpty() ? "" : some(named) + " from the rules, and ")
@@ -97,6 +103,11 @@ final class Inference {
       placeNetworks();
     } else if (names.size() > 1) {
       assumptions.add("the firewall does not forward, since it has no forward chain and no NAT");
+    }
+    if (own.size() == MOST_ADDRESSES || behind.size() == MOST_ADDRESSES) {
+      assumptions.addFirst(
+          "only the first %,d addresses that the rules name have a place"
+              .formatted(MOST_ADDRESSES));
     }
   }
 
@@ -211,9 +222,7 @@ final class Inference {
   private Cidr onLink(String name, boolean v6, int host) {
     int number = names.indexOf(name) + 1;
     return Cidr.parse(
-        v6
-            ? "2001:db8:" + number + "::" + host + "/64"
-            : "198.18." + number % 256 + "." + host + "/24");
+        v6 ? "2001:db8:" + number + "::" + host + "/64" : "198.18." + number + "." + host + "/24");
   }
 
   private boolean isOrdinary(Ip address) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import dev.sandwall.firewall.Location;
 import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.SandwallException;
@@ -25,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * Reads a real machine's interfaces and routes from what "ip -j addr" and "ip -j route" printed.
  */
 final class SavedHost {
-  private static final String HINT =
-      "save them with: (ip -j addr; ip -j route; ip -j -6 route) > host.json";
+  static final String HINT =
+      "save a machine's network with: (ip -j addr; ip -j route; ip -j -6 route) > host.json";
 
   private final List<Map<?, ?>> links = new ArrayList<>();
   private final List<Map<?, ?>> routes = new ArrayList<>();
@@ -63,9 +64,9 @@ final class SavedHost {
         interfaces.put(name, readInterface(name, link));
       }
     }
-    if (interfaces.isEmpty()) {
+    if (interfaces.values().stream().allMatch(own -> own.addresses().isEmpty())) {
       throw SandwallException.badInput(
-          "the topology has no output of \"ip -j addr\" with an interface but lo", HINT);
+          "no interface but lo has an address, so this is not the output of \"ip -j addr\"", HINT);
     }
     var found = new ArrayList<Route>();
     for (Map<?, ?> route : routes) {
@@ -74,7 +75,7 @@ final class SavedHost {
       boolean plain =
           text(route, "type", "unicast").equals("unicast")
               && text(route, "table", "main").equals("main");
-      if (link != null && plain && !text(route, "protocol", "").equals("kernel")) {
+      if (link != null && plain) {
         Ip via = hop.containsKey("gateway") ? Ip.parse(text(hop, "gateway", "")) : null;
         // Only IPv6 routes have a preference.
         Cidr to =
@@ -84,7 +85,14 @@ final class SavedHost {
             via != null
                 && !via.isLinkLocal()
                 && link.addresses().stream().anyMatch(own -> own.contains(via));
-        found.add(new Route(to, onLink ? via : null, link.name(), Route.MAIN_TABLE));
+        // A lab's kernel makes the routes to its subnets too, but knows of no peer.
+        boolean implied =
+            text(route, "protocol", "").equals("kernel")
+                && (to.address().isLinkLocal()
+                    || link.addresses().stream().anyMatch(own -> own.contains(to.address())));
+        if (!implied) {
+          found.add(new Route(to, onLink ? via : null, link.name(), Route.MAIN_TABLE));
+        }
       }
     }
     return new Topology(
@@ -151,6 +159,6 @@ final class SavedHost {
       }
       return fields;
     }
-    return json.getText();
+    return json.hasToken(JsonToken.VALUE_NULL) ? List.of() : json.getText();
   }
 }

@@ -1,19 +1,12 @@
 package dev.sandwall.firewall.analysis.site;
 
-import dev.sandwall.firewall.InputFiles;
 import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.analysis.model.Bytecode;
 import dev.sandwall.firewall.lab.Lab;
 import dev.sandwall.firewall.lab.LabSettings;
-import dev.sandwall.firewall.net.Cidr;
 import dev.sandwall.firewall.net.Ip;
 import dev.sandwall.firewall.rules.Rules;
-import dev.sandwall.firewall.suite.Documents;
-import dev.sandwall.firewall.suite.Fields;
-import dev.sandwall.firewall.suite.TopologyReader;
-import dev.sandwall.firewall.suite.Value;
-import dev.sandwall.firewall.topology.Host;
 import dev.sandwall.firewall.topology.Interface;
 import dev.sandwall.firewall.topology.Route;
 import dev.sandwall.firewall.topology.Topology;
@@ -77,7 +70,25 @@ public record Site(Topology topology, LabSettings settings, List<String> assumpt
   public static Site read(List<Path> files, List<List<Rules>> rulesets, LabSettings settings) {
     var users = new TreeMap<>(settings.users());
     var assumptions = new ArrayList<String>();
-    Topology topology = withHosts(readTopology(files, users), assumptions);
+    Topology topology = TopologyFiles.withHosts(TopologyFiles.read(files, users), assumptions);
+    for (boolean v6 : List.of(false, true)) {
+      List<String> lacking =
+          topology.interfaces().stream()
+              .filter(
+                  own ->
+                      own.addresses().stream()
+                          .noneMatch(one -> one.v6() == v6 && !one.address().isLinkLocal()))
+              .map(Interface::name)
+              .toList();
+      if (!lacking.isEmpty()) {
+        assumptions.addFirst(
+            "no "
+                + (v6 ? "IPv6" : "IPv4")
+                + " probe comes from "
+                + String.join(", ", lacking)
+                + ", for lack of such an address");
+      }
+    }
     LabSettings known = settings.withUsers(users);
     for (List<Rules> rules : rulesets) {
       try (Lab lab = openAdding(rules, () -> topology, known, users, _ -> false)) {
@@ -94,6 +105,7 @@ public record Site(Topology topology, LabSettings settings, List<String> assumpt
                         + named.pattern()
                         + ", which the rules name and the topology lacks")
             .distinct()
+            .sorted()
             .forEach(assumptions::add);
       }
     }
@@ -186,66 +198,5 @@ public record Site(Topology topology, LabSettings settings, List<String> assumpt
       }
     }
     return new Site(topology, settings.withUsers(numbered), List.copyOf(assumptions));
-  }
-
-  private static Topology readTopology(List<Path> files, Map<String, Integer> users) {
-    var saved = new SavedHost();
-    for (Path file : files) {
-      byte[] text = InputFiles.read(file);
-      if (SavedHost.looksLike(text)) {
-        saved.add(file, text);
-      } else if (files.size() > 1) {
-        throw SandwallException.badInput(
-            file + " is not the output of \"ip -j\", and only that can be given in several files");
-      } else {
-        Value root = Documents.read(file);
-        Fields keys = root.fields();
-        if (!keys.has("topology") && !keys.has("tests")) {
-          return TopologyReader.read(root, null);
-        }
-        for (Fields.Entry user :
-            keys.read("users", all -> all.fields().entries(), List.<Fields.Entry>of())) {
-          users.put(user.name(), user.value().integer(0, Integer.MAX_VALUE));
-        }
-        return TopologyReader.read(keys.require("topology"), keys.get("network"));
-      }
-    }
-    return saved.topology();
-  }
-
-  private static Topology withHosts(Topology given, List<String> assumptions) {
-    Topology topology = given.as(Topology.Kind.OWN);
-    for (Interface own : given.interfaces()) {
-      if (given.hostsOn(own.name()).isEmpty()) {
-        var addresses = new ArrayList<Cidr>();
-        for (boolean v6 : List.of(false, true)) {
-          own.addresses().stream()
-              .filter(subnet -> subnet.v6() == v6 && !subnet.address().isLinkLocal())
-              .flatMap(subnet -> neighbours(given, subnet))
-              .findFirst()
-              .ifPresent(addresses::add);
-        }
-        topology =
-            topology.with(
-                new Host(hostName(own.name()), own.name(), addresses, Host.DEFAULT_DEVICE, null));
-        assumptions.add(
-            "a host on "
-                + own.name()
-                + ", of the same name"
-                + (addresses.isEmpty() ? "" : ", has " + addresses.getFirst()));
-      }
-    }
-    return topology;
-  }
-
-  /** Addresses for a host in a subnet: its gateways', then the lowest. */
-  private static Stream<Cidr> neighbours(Topology topology, Cidr subnet) {
-    Ip network = subnet.network();
-    return Stream.concat(
-            topology.routes().stream().flatMap(route -> Stream.ofNullable(route.via())),
-            Stream.of(1, 2, 3, 0)
-                .map(host -> new Ip(network.v6(), network.high(), network.low() + host)))
-        .filter(address -> subnet.contains(address) && topology.ownerOf(address) == null)
-        .map(address -> new Cidr(address, subnet.prefixLength()));
   }
 }

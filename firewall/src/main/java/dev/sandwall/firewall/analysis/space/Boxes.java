@@ -14,7 +14,11 @@ import java.util.Map;
 /** Cuts a set into boxes, each a choice of values for each field, which people can read. */
 public final class Boxes {
   /** The values from first to last, both included. */
-  public record Span(BigInteger first, BigInteger last) {}
+  public record Span(BigInteger first, BigInteger last) {
+    public BigInteger size() {
+      return last.subtract(first).add(BigInteger.ONE);
+    }
+  }
 
   private static final List<Field> FIELDS = List.of(Field.values());
 
@@ -33,11 +37,14 @@ public final class Boxes {
     return boxes;
   }
 
-  /** The values of a set that depends on one field alone, in up to one more span than a number. */
-  public List<Span> spans(Field field, int set, int most) {
-    var spans = new ArrayList<Span>();
-    addSpans(set, space.start(field), space.end(field), BigInteger.ZERO, spans, most);
-    return spans;
+  /**
+   * The values inside or outside a set that depends on one field alone, in up to one more span than
+   * a number.
+   */
+  public List<Span> spans(Field field, int set, boolean inside, int most) {
+    var walk = new SpanWalk(space.end(field), inside ? TRUE : FALSE, most);
+    walk.add(set, space.start(field), BigInteger.ZERO);
+    return walk.spans;
   }
 
   private void collect(
@@ -81,21 +88,32 @@ public final class Boxes {
     return ways;
   }
 
-  private void addSpans(
-      int set, int variable, int end, BigInteger first, List<Span> spans, int most) {
-    if (set == FALSE || spans.size() > most) {
-      return;
+  /** Collects, from the lowest up, the values that lead to one of the two leaves. */
+  private final class SpanWalk {
+    final List<Span> spans = new ArrayList<>();
+    private final int end;
+    private final int leaf;
+    private final int most;
+
+    SpanWalk(int end, int leaf, int most) {
+      this.end = end;
+      this.leaf = leaf;
+      this.most = most;
     }
-    if (set != TRUE) {
-      addSpans(bdd.branch(set, variable, false), variable + 1, end, first, spans, most);
-      int high = bdd.branch(set, variable, true);
-      if (high != FALSE) {
-        addSpans(high, variable + 1, end, first.setBit(end - variable - 1), spans, most);
+
+    void add(int set, int variable, BigInteger first) {
+      if (spans.size() > most) {
+        return;
       }
-      return;
+      if (set == leaf) {
+        BigInteger last =
+            first.add(BigInteger.ONE.shiftLeft(end - variable)).subtract(BigInteger.ONE);
+        boolean joins = !spans.isEmpty() && spans.getLast().last.add(BigInteger.ONE).equals(first);
+        spans.add(new Span(joins ? spans.removeLast().first : first, last));
+      } else if (set > TRUE) {
+        add(bdd.branch(set, variable, false), variable + 1, first);
+        add(bdd.branch(set, variable, true), variable + 1, first.setBit(end - variable - 1));
+      }
     }
-    BigInteger last = first.add(BigInteger.ONE.shiftLeft(end - variable)).subtract(BigInteger.ONE);
-    boolean joins = !spans.isEmpty() && spans.getLast().last.add(BigInteger.ONE).equals(first);
-    spans.add(new Span(joins ? spans.removeLast().first : first, last));
   }
 }
