@@ -1,7 +1,5 @@
 package dev.sandwall.cli;
 
-import dev.sandwall.firewall.Problem;
-import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.analysis.report.AnalysisText;
 import dev.sandwall.firewall.analysis.report.Replay;
 import dev.sandwall.firewall.analysis.site.Site;
@@ -62,13 +60,6 @@ final class SiteOptions {
               ? Site.infer(rulesets, lab.settings())
               : Site.read(files(topology), rulesets, lab.settings());
       return analysis.apply(site, progress::show);
-    } catch (OutOfMemoryError e) {
-      // The diagrams that filled the heap are garbage by now.
-      throw new SandwallException(
-          Problem.Kind.SETUP,
-          "the analysis needs more than the %,d MiB of memory that Java may use"
-              .formatted(Runtime.getRuntime().maxMemory() >> 20),
-          "shorten the largest sets, or allow more: JAVA_TOOL_OPTIONS=-Xmx2g");
     }
   }
 

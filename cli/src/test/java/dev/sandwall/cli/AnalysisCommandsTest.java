@@ -139,6 +139,32 @@ class AnalysisCommandsTest {
   }
 
   @Test
+  void aDiffThatIsUndecidedDoesNotPass() throws IOException {
+    Invocation run =
+        Invocation.of(
+            "diff", file("old.nft", ROUTER), file("new.nft", ROUTER.replace("1/hour", "2/hour")));
+
+    assertThat(run.out()).contains("Undecided");
+    assertThat(run.code()).isEqualTo(3);
+  }
+
+  @Test
+  void aUserSendsFromTheFirewall() throws IOException {
+    assertThat(json("explain", file("edge.nft", ROUTER), "--user", "0").path("from").asText())
+        .isEqualTo("firewall");
+  }
+
+  @Test
+  void initSaysWhyItCannotWrite() throws IOException {
+    String rules = file("edge.nft", ROUTER);
+
+    Invocation run = Invocation.of("init", rules, "-o", rules + "/suite.yaml");
+
+    assertThat(run.err()).contains("cannot write");
+    assertThat(run.code()).isEqualTo(2);
+  }
+
+  @Test
   void diffTakesBothFamiliesOfIptablesOnOneSide() throws IOException {
     String dump = "*filter\n:INPUT DROP [0:0]\n-A INPUT -p tcp --dport 22 -j ACCEPT\nCOMMIT\n";
     String nft =

@@ -16,6 +16,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -159,6 +161,58 @@ class CoverageCommandsTest {
   }
 
   @Test
+  void rulesThatAStepLoadsAreCountedByFileButADumpOfThemIsNotInverted() throws IOException {
+    Files.writeString(
+        directory.resolve("first.nft"),
+        "table ip t { chain i { type filter hook input priority 0; "
+            + IntStream.rangeClosed(1, 60)
+                .mapToObj(port -> "udp dport " + port + " counter; ")
+                .collect(Collectors.joining())
+            + "}; }");
+    Files.writeString(
+        directory.resolve("later.v4"), "*filter\n-A INPUT -p tcp --dport 23 -j DROP\nCOMMIT\n");
+    Path suite =
+        Files.writeString(
+            directory.resolve("suite.yaml"),
+            """
+      rules_file: first.nft
+      tests:
+        - name: later
+          steps:
+            - load: {rules_file: later.v4}
+            - packet: {dst_port: 23, expected_verdict: DROP}
+      """);
+
+    Invocation run = Invocation.of("test", suite, "--coverage", "--mutate");
+
+    assertThat(run.out())
+        .containsSubsequence(
+            "first.nft: 0 of 61",
+            "later.v4: 1 of",
+            "more, which -v lists",
+            "noticed 1 of",
+            "Could not be tried",
+            "its dump is loaded by a step");
+  }
+
+  @Test
+  void aPageTellsOfATestThatCouldNotRunAndOfALostPacket() throws IOException {
+    Path page = directory.resolve("tests.html");
+    Path suite =
+        Files.writeString(
+            directory.resolve("suite.yaml"),
+            """
+      tests:
+        - {name: broken, rules: "table ip t { nonsense }", steps: [{packet: {expected_verdict: DROP}}]}
+        - {name: lost, rules: "table ip t { }", steps: [{packet: {dst_ip: 9.9.9.9, expected_verdict: DROP}}]}
+        - {name: invalid, rules: "table ip t { }", steps: [{pocket: {}}]}
+      """);
+
+    assertThat(Invocation.of("test", suite, "--html", page).code()).isEqualTo(2);
+    assertThat(page).content().contains("syntax error", "likely cause", "pocket");
+  }
+
+  @Test
   void aReportNeverReplacesRules() throws IOException {
     Invocation run =
         Invocation.of(
@@ -192,16 +246,24 @@ class CoverageCommandsTest {
                             new Terminal(InputStream.nullInputStream(), out, out, false),
                             "test",
                             suite,
+                            "--run",
+                            "ssh|telnet",
                             "--watch")));
     try {
       assertThat(nextRun(lines)).contains("2 passed");
       Path draft = Files.writeString(included.resolveSibling("draft"), RULES.replace("22,", ""));
       Files.move(draft, included, StandardCopyOption.ATOMIC_MOVE);
       assertThat(nextRun(lines)).contains("1 passed, 1 failed");
+      Files.move(
+          Files.writeString(
+              draft, SUITE.replace("RULES", "r.nft").replace("name: ", "name: renamed #")),
+          Path.of(suite),
+          StandardCopyOption.ATOMIC_MOVE);
+      assertThat(nextRun(lines)).contains("sandwall: suite error");
     } finally {
       watcher.interrupt();
     }
-    assertThat(exit.get(1, TimeUnit.MINUTES)).isEqualTo(1);
+    assertThat(exit.get(1, TimeUnit.MINUTES)).isEqualTo(2);
   }
 
   private static String nextRun(BlockingQueue<String> output) throws InterruptedException {

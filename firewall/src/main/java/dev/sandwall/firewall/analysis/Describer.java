@@ -54,13 +54,10 @@ final class Describer {
      */
     BigInteger cost(int exceptCost) {
       if (spans.size() > MOST_SPANS) {
-        return spans.stream()
-            .map(Boxes.Span::size)
-            .sorted()
-            .toList()
-            .get(MOST_SPANS / 2)
-            .add(BigInteger.valueOf((long) exceptCost * (MOST_SPANS + 1)));
+        BigInteger mostOfAShortList = BigInteger.valueOf((long) exceptCost * (MOST_SPANS + 1));
+        return spans.stream().map(Boxes.Span::size).reduce(mostOfAShortList, BigInteger::add);
       }
+
       return BigInteger.valueOf(except ? exceptCost * spans.size() + 1 : 2 * spans.size());
     }
   }

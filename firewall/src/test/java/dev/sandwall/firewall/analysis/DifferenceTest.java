@@ -11,6 +11,7 @@ import dev.sandwall.firewall.rules.Rules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -208,6 +209,42 @@ class DifferenceTest {
     assertThat(diff(dump, Rules.of(nft.formatted(2))).changes()).isEmpty();
     assertThat(changes(diff(dump, Rules.of(nft.formatted(3)))))
         .contains("REDIRECTED wan > firewall tcp 80");
+  }
+
+  @Test
+  void namesTheFlagsOfPacketsThatStartNoFlow() {
+    assertThat(changes(diff(input(), input("iif != lo tcp flags { 0, fin | syn } accept"))))
+        .containsExactly("OPENED other0 > firewall tcp flags none,FIN+SYN");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1000,false", "1001,true"})
+  void listsAThousandChangesOfAFamily(int added, boolean cut) {
+    Difference difference =
+        diff(
+            input(),
+            input(
+                IntStream.range(0, added)
+                    .mapToObj(i -> "ip saddr 9.9.9.9 udp dport " + (2 * i + 1) + " accept")
+                    .toArray(String[]::new)));
+
+    assertThat(difference.changes()).hasSize(1_000);
+    assertThat(difference.cut()).isEqualTo(cut);
+  }
+
+  @Test
+  void aLimitOnRejectsIsNotSpentByAnEarlierProbe() {
+    String output =
+        "icmp type destination-unreachable limit rate 1/day burst 1 packets accept; ip protocol icmp drop";
+    String rejects =
+        "iif lo drop; ip protocol udp udp dport 1 reject%1$s; ip protocol udp udp dport 2 reject%1$s";
+
+    Difference difference =
+        diff(
+            host(rejects.formatted(""), output),
+            host(rejects.formatted(" with icmp type net-prohibited"), output));
+
+    assertThat(changes(difference)).hasSize(2).allMatch(change -> change.startsWith("REJECTION"));
   }
 
   @Test

@@ -6,9 +6,13 @@ import static dev.sandwall.firewall.analysis.Analyses.input;
 import static dev.sandwall.firewall.analysis.Analyses.map;
 import static dev.sandwall.firewall.analysis.Analyses.opened;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sandwall.firewall.analysis.model.Unvaried;
 import dev.sandwall.firewall.rules.Rule;
 import dev.sandwall.firewall.rules.Rules;
+import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,6 +63,16 @@ class FirewallMapTest {
           udp dport 9 ct mark set 5 ct mark 5              | other0 > firewall udp 9
           udp dport 9 fib daddr type local                 | other0 > firewall own-address udp 9
           udp dport 9 fib saddr . iif oif exists ip saddr 8.8.8.8 | other0 8.8.8.8 > firewall udp 9
+          udp dport 9 meta pkttype host                    | other0 > firewall own-address udp 9
+          udp dport 9 meta protocol ip ip saddr 8.8.8.8    | other0 8.8.8.8 > firewall udp 9
+          ct protocol 17 udp sport 7 ct direction original | other0 > firewall udp from port 7
+          ip protocol udp ct reply proto-src 7             | other0 > firewall udp 7
+          udp dport 9 ct original ip saddr 8.8.8.8         | other0 8.8.8.8 > firewall udp 9
+          udp dport 9 ct reply ip daddr 8.8.8.8            | other0 8.8.8.8 > firewall udp 9
+          udp dport 9 ip saddr 8.8.8.8 fib saddr oifname other0 | other0 8.8.8.8 > firewall udp 9
+          udp dport 9 ct expiration != 1s ip dscp set 8    | other0 > firewall udp 9
+          udp dport 9 @th,400,8 != 7 accept; udp dport 9 drop; udp dport 8 | other0 > firewall udp 8
+          ip protocol 100-120                              | other0 > firewall 100-120
           udp dport 9 meta length < 1000                   | other0 > firewall udp 9
           """)
   void readsTheMatchesOfNft(String match, String open) {
@@ -87,10 +101,186 @@ class FirewallMapTest {
           -p udp -m conntrack ! --ctorigsrc 10.0.0.0/8              | other0 not 10.0.0.0/8 > firewall udp
           -p udp -m conntrack --ctorigdst 198.18.1.1 --ctstate NEW  | other0 > firewall own-address udp
           -p udp -m conntrack --ctexpire 0:999                      | other0 > firewall udp
+          -p udp -m hashlimit --hashlimit-upto 9/s --hashlimit-name h | other0 > firewall udp
           -p udp -m length --length 0:1000                          | other0 > firewall udp
           """)
   void readsTheMatchesOfIptables(String match, String open) {
     assertThat(fromHosts(map(dump(match + " -j ACCEPT")))).containsExactly(open);
+  }
+
+  @Test
+  void followsTheCatchAllElementOfAMap() {
+    assertThat(fromHosts(map(input("udp dport vmap { 53 : drop, * : accept }"))))
+        .containsExactly("other0 > firewall udp not 53");
+  }
+
+  @Test
+  void showsEachElementOfALargeConcatenation() {
+    List<Integer> numbers = IntStream.rangeClosed(1, 20).boxed().toList();
+    String elements =
+        numbers.stream().map(i -> "9.0.0." + i + " . " + i).collect(Collectors.joining(","));
+
+    assertThat(fromHosts(map(input("ip saddr . tcp dport { " + elements + " } accept"))))
+        .containsExactlyInAnyOrderElementsOf(
+            numbers.stream().map(i -> "other0 9.0.0." + i + " > firewall tcp " + i).toList());
+  }
+
+  @Test
+  void aLongBlocklistIsShownAsWhatItLeavesOut() {
+    String addresses =
+        IntStream.range(0, 120).mapToObj(i -> "9.0.0." + 2 * i).collect(Collectors.joining(","));
+
+    assertThat(fromHosts(map(input("ip saddr != { " + addresses + " } udp dport 1 accept"))))
+        .singleElement()
+        .asString()
+        .startsWith("other0 not 9.0.0.0,9.0.0.2,")
+        .contains("and many more");
+  }
+
+  @Test
+  void followsWhatTheRawAndMangleTablesDo() {
+    Rules rules =
+        Rules.of(
+            """
+      *raw
+      -A PREROUTING -i spoofed -m rpfilter --invert -j DROP
+      -A PREROUTING -p udp --dport 1 -j CT --notrack
+      -A PREROUTING -p udp --dport 2 -j NOTRACK
+      COMMIT
+      *mangle
+      -A PREROUTING -p udp --dport 3 -j MARK --set-mark 5
+      -A PREROUTING -p udp --dport 4 -j CONNMARK --set-mark 5
+      -A PREROUTING -p udp --dport 5 -m limit --limit 1/hour -j LOG
+      COMMIT
+      *filter
+      :INPUT DROP [0:0]
+      -A INPUT -m conntrack --ctstate UNTRACKED -j ACCEPT
+      -A INPUT -m mark --mark 5 -j ACCEPT
+      COMMIT
+      """,
+            Rules.Format.IPTABLES);
+
+    FirewallMap map = map(rules);
+
+    assertThat(fromHosts(map))
+        .contains(
+            "other0 > firewall udp 1-2",
+            "other0 > firewall udp 3",
+            "spoofed 198.18.2.0/24 > firewall udp 3");
+    assertThat(map.reach().unreached()).isEmpty();
+    assertThat(map.reach().unvaried().values()).containsExactly(Unvaried.REWRITE);
+  }
+
+  @Test
+  void followsTheOwnerAndMasqueradeOfIptables() {
+    Rules rules =
+        Rules.of(
+            """
+      *nat
+      -A POSTROUTING -o wan -j MASQUERADE
+      COMMIT
+      *filter
+      :OUTPUT DROP [0:0]
+      :FORWARD DROP [0:0]
+      -A OUTPUT -o wan -p udp -m owner --uid-owner 1000 --gid-owner 50 -j ACCEPT
+      COMMIT
+      """,
+            Rules.Format.IPTABLES);
+
+    FirewallMap map = map(rules);
+
+    assertThat(opened(map)).containsExactly("firewall user 1000 group 50 > wan udp");
+    assertThat(map.openings()).extracting(FirewallMap.Opening::translation).contains("masquerade");
+  }
+
+  @Test
+  void followsAnEgressChainToItsDeviceAlone() {
+    Rules rules =
+        Rules.of(
+            "table netdev n { chain e { type filter hook egress devices = { up7, up8 } priority 0; policy drop; oifname up7 udp dport 9 accept; }; }");
+
+    assertThat(opened(map(rules))).containsExactly("firewall > up7 udp 9");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    -m statistic --mode nth --every 9 --packet 8 | RANDOM
+    -m time --datestop 2001-01-01                | TIME
+    -m length --length 999                       | EXTENSION
+    """)
+  void listsAMatchOfIptablesThatCannotBeVaried(String match, Unvaried why) {
+    assertThat(map(dump("-p udp " + match + " -j ACCEPT")).reach().unvaried().values())
+        .containsExactly(why);
+  }
+
+  @Test
+  void listsTheClockAndRoutesButNoLimitOnLogging() {
+    FirewallMap map =
+        map(
+            input(
+                "limit rate 1/hour log",
+                "meta time < \"2001-01-01\" accept",
+                "udp dport 1 ct helper ftp accept",
+                "tcp option maxseg exists accept"));
+
+    assertThat(map.reach().unvaried().values()).containsExactly(Unvaried.TIME, Unvaried.OTHER);
+  }
+
+  @Test
+  void aPacketThatPassesAgainstThePredictionIsShownAlone() {
+    // The prediction does not follow a rewritten header.
+    FirewallMap map =
+        map(
+            input(
+                "iif != lo udp dport 9 ip ttl set 7",
+                "ip ttl != 7 udp dport 9 drop",
+                "udp dport 9 accept"));
+
+    assertThat(fromHosts(map))
+        .anySatisfy(
+            open ->
+                assertThat(open)
+                    .matches("other0 198.18.1.2 > firewall 198.18.1.1 udp 9 from port \\d+"));
+  }
+
+  @Test
+  void aRuleForPacketsThatStartNoFlowOpensNothing() {
+    FirewallMap map = map(input("tcp flags == ack accept"));
+
+    assertThat(opened(map)).isEmpty();
+    assertThat(map.reach().unreached()).isEmpty();
+  }
+
+  @Test
+  void probesThatShareALimitCostALabEachAndFewPacketsMore() {
+    String jumps =
+        IntStream.rangeClosed(1, 20)
+            .mapToObj(port -> "iif != lo tcp dport " + port + " jump once")
+            .collect(Collectors.joining("\n"));
+
+    FirewallMap map =
+        map(
+            Rules.of(
+                "table ip t {\nchain once { limit rate 1/day burst 1 packets accept; }\nchain i { type filter hook input priority 0; policy drop\n"
+                    + jumps
+                    + "\n}\n}"));
+
+    assertThat(opened(map)).hasSize(20);
+    assertThat(map.reach().probes()).isLessThan(100);
+  }
+
+  @Test
+  void givesUpWhenTooManyProbesCannotBeObserved() {
+    Rules rules =
+        input(
+            IntStream.rangeClosed(1, 51)
+                .mapToObj(port -> "tcp dport " + port + " meta nftrace set 0 drop")
+                .toArray(String[]::new));
+
+    assertThatThrownBy(() -> map(rules)).hasMessageContaining("went dark");
   }
 
   @Test

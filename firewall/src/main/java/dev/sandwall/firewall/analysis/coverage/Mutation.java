@@ -40,7 +40,7 @@ public record Mutation(int noticed, List<Mutant> survivors, Map<Mutant, String> 
   /** The entries are those of a run in which all tests passed. Progress is told in words. */
   public static Mutation of(
       List<Coverage.Entry> entries, RunOptions options, Consumer<String> progress) {
-    var runner = new Runner(new RunOptions(options.jobs(), options.lab(), null));
+    var runner = new Runner(new RunOptions(options.jobs(), options.lab(), null, false));
     var all = new ArrayList<Trial>();
     for (Coverage.Entry entry : entries) {
       Stream.concat(Mutant.of(entry.rule()).stream(), ofElements(entry, runner).stream())

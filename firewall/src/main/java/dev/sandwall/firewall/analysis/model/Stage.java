@@ -28,12 +28,9 @@ public enum Stage {
   /** The flows whose protocol has such a packet. */
   public int protocols(Wiring wiring) {
     Space space = wiring.space;
-    return switch (this) {
-      case FIRST -> TRUE;
-      case ANSWER, SEQUEL ->
-          space.bdd().and(space.is(Field.PROTOCOL, Protocols.TCP, Protocols.UDP), wiring.opening());
-      case ERROR -> space.is(Field.PROTOCOL, Protocols.UDP);
-    };
+    int udp = space.is(Field.PROTOCOL, Protocols.UDP);
+    int syn = space.bdd().and(space.is(Field.PROTOCOL, Protocols.TCP), wiring.opening());
+    return this == FIRST ? TRUE : this == ERROR ? udp : space.bdd().or(udp, syn);
   }
 
   /** The flows that have such a packet. */

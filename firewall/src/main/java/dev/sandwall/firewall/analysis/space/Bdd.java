@@ -17,9 +17,6 @@ public final class Bdd {
   public static final int FALSE = 0;
   public static final int TRUE = 1;
 
-  /** About 400 MiB of tables. */
-  private static final int MOST_NODES = 1 << 24;
-
   private static final int MOST_CACHED = 1 << 20;
   private static final int IMPLIES = -1;
 
@@ -35,6 +32,7 @@ public final class Bdd {
   }
 
   private final int[] groupOfVariable;
+  private final int mostNodes;
   private final Map<Integer, Integer> complements = new HashMap<>();
   private int capacity = 1 << 14;
   private short[] variables = new short[capacity];
@@ -47,8 +45,9 @@ public final class Bdd {
   private int size = 2;
   private long stepsLeft = Long.MAX_VALUE;
 
-  /** Each variable belongs to a group, which is one of 15 bits. */
-  Bdd(int[] groupOfVariable) {
+  /** Each variable belongs to a group, which is one of 15 bits. The limit is a power of two. */
+  Bdd(int[] groupOfVariable, int mostNodes) {
+    this.mostNodes = mostNodes;
     this.groupOfVariable = groupOfVariable;
     variables[FALSE] = (short) groupOfVariable.length;
     variables[TRUE] = (short) groupOfVariable.length;
@@ -202,11 +201,11 @@ public final class Bdd {
   }
 
   private void grow() {
-    if (capacity == MOST_NODES) {
+    if (capacity == mostNodes) {
       throw new SandwallException(
           Problem.Kind.SETUP,
           "the rules divide packets more finely than %,d decision nodes can hold"
-              .formatted(MOST_NODES),
+              .formatted(mostNodes),
           "analyse fewer files at once, or shorten the largest sets");
     }
     capacity *= 2;

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * highest first, the set of packets in which that bit is 1.
  */
 public final class Space {
+  /** About 400 MiB of tables. */
+  private static final int MOST_NODES = 1 << 24;
+
   private final boolean v6;
   private final Bdd bdd;
   private final int[] starts = new int[Field.values().length + 1];
@@ -30,7 +33,7 @@ public final class Space {
     for (Field field : Field.values()) {
       Arrays.fill(groups, start(field), end(field), 1 << field.index());
     }
-    bdd = new Bdd(groups);
+    bdd = new Bdd(groups, MOST_NODES);
     for (Field field : Field.values()) {
       vectors[field.index()] = new int[field.width(v6)];
       Arrays.setAll(vectors[field.index()], i -> bdd.node(start(field) + i, FALSE, TRUE));
