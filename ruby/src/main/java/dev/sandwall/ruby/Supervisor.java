@@ -10,6 +10,7 @@ import dev.sandwall.linux.child.Pipe;
 import dev.sandwall.linux.child.PollSet;
 import dev.sandwall.ruby.OutputListener.Channel;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.locks.LockSupport;
 
 /** Takes one run from its script to its result, moving the streams on the guest's own thread. */
 final class Supervisor {
@@ -19,9 +20,12 @@ final class Supervisor {
   private static final int STDIN = 3;
   private static final int BELL = 4;
 
-  // Past this many reads, a stream of small writes is read once a millisecond, not once a write.
+  // Past this many reads, a stream of small writes is left to gather between reads.
   private static final int EAGER_READS = 64;
   private static final int SMALL_READ_BYTES = 4096;
+  private static final int LARGE_READ_BYTES = 32_768;
+  private static final long SHORTEST_PAUSE_NANOS = 20_000;
+  private static final long LONGEST_PAUSE_NANOS = 1_000_000;
 
   private final Guest guest;
   private final Run run;
@@ -30,6 +34,7 @@ final class Supervisor {
   private final PollSet pipes = new PollSet(BELL + 1);
   private long reportAllowance;
   private long reads;
+  private long pauseNanos = SHORTEST_PAUSE_NANOS;
   private boolean truncated;
   private boolean announcedWait;
   private boolean listenerFailed;
@@ -111,10 +116,16 @@ final class Supervisor {
     if (guest.reports().hasStarted()) {
       deliver(false);
     }
-    if (moved > 0 && moved < SMALL_READ_BYTES && ++reads > EAGER_READS) {
-      pipes.clear(STDOUT);
-      pipes.clear(STDERR);
-      pipes.await(1);
+    letOutputGather(moved);
+  }
+
+  // A pause in which the pipe fills holds the script up, so the next one is short again.
+  private void letOutputGather(int moved) {
+    if (moved >= LARGE_READ_BYTES) {
+      pauseNanos = SHORTEST_PAUSE_NANOS;
+    } else if (moved > 0 && moved < SMALL_READ_BYTES && ++reads > EAGER_READS) {
+      LockSupport.parkNanos(pauseNanos);
+      pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
     }
   }
 
