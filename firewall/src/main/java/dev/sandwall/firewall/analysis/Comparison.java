@@ -1,15 +1,11 @@
 package dev.sandwall.firewall.analysis;
 
 import static dev.sandwall.firewall.analysis.space.Bdd.FALSE;
-import static dev.sandwall.firewall.analysis.space.Bdd.TRUE;
 import static java.util.Objects.requireNonNull;
 
-import dev.sandwall.firewall.analysis.model.Model;
 import dev.sandwall.firewall.analysis.model.PacketClass;
 import dev.sandwall.firewall.analysis.model.Partition;
-import dev.sandwall.firewall.analysis.model.Signatures;
 import dev.sandwall.firewall.analysis.model.Stage;
-import dev.sandwall.firewall.analysis.model.Unvaried;
 import dev.sandwall.firewall.analysis.model.Wiring;
 import dev.sandwall.firewall.analysis.probe.Probe;
 import dev.sandwall.firewall.analysis.probe.Prober;
@@ -41,79 +37,8 @@ final class Comparison {
   /** Of packets that both sides should reject alike, as many have their responses compared. */
   private static final int MOST_RESPONSE_CHECKS = 32;
 
-  /** What probes cannot vary in a rule, and the packets that it concerns. */
-  private record Doubt(Unvaried why, int packets, List<String> operands) {}
-
-  /** One ruleset. */
-  private final class Side {
-    final Prober prober;
-    final Model model;
-    final Partition first;
-    final List<Partition> partitions = new ArrayList<>();
-    final Map<Rule, Unvaried> untested = new LinkedHashMap<>();
-
-    Side(Prober prober) {
-      this.prober = prober;
-      Prober.Prediction prediction = prober.predict(wiring, witnesses);
-      model = prediction.model();
-      first = prediction.first();
-      partitions.add(first);
-    }
-
-    Partition later(Stage stage) {
-      partitions.add(prober.partition(model, stage));
-      return partitions.getLast();
-    }
-
-    /** For each rule that probes cannot vary, what another must have to be the same. */
-    Map<Rule, Doubt> unvaried() {
-      var signatures = new Signatures(prober.code());
-      var rules = new LinkedHashMap<Rule, Doubt>();
-      for (Partition partition : partitions) {
-        partition
-            .unvaried()
-            .forEach(
-                (rule, why) -> {
-                  List<String> meters = signatures.meters(rule);
-                  // Probes pass a plain limit, and so they do try the rest of its rule.
-                  boolean plain =
-                      why == Unvaried.RATE
-                          && partition.reached().containsKey(rule)
-                          && !meters.isEmpty();
-                  rules.putIfAbsent(
-                      rule,
-                      plain
-                          ? new Doubt(why, requireNonNull(partition.doubted().get(rule)), meters)
-                          : new Doubt(why, TRUE, signatures.of(rule)));
-                });
-      }
-      return rules;
-    }
-
-    void noteUntested(Map<Rule, Doubt> own, Map<Rule, Doubt> others) {
-      var known = new HashSet<>(others.values());
-      own.forEach(
-          (rule, doubt) -> {
-            if (!known.contains(doubt)) {
-              untested.put(rule, doubt.why);
-            }
-          });
-    }
-
-    /** The last partition is that of errors. */
-    void noteMissingError(Probe probe) {
-      partitions
-          .getLast()
-          .classOf(probe.bits())
-          .map(PacketClass::rule)
-          .ifPresent(rule -> untested.put(rule, Unvaried.ERRORS));
-    }
-
-    boolean isErratic(Probe probe) {
-      return partitions.stream().anyMatch(partition -> partition.isErratic(probe.bits()));
-    }
-  }
-
+  final Side old;
+  final Side fresh;
   final List<Difference.Change> changes = new ArrayList<>();
 
   boolean cut;
@@ -121,8 +46,7 @@ final class Comparison {
   private final Wiring wiring;
   private final Space space;
   private final Witnesses witnesses;
-  private final Side old;
-  private final Side fresh;
+
   private final int local;
   private final Set<List<?>> told = new HashSet<>();
   private final Set<List<?>> responsesChecked = new HashSet<>();
@@ -132,8 +56,8 @@ final class Comparison {
     space = wiring.space();
     local = wiring.exits(space.vector(Field.DESTINATION))[wiring.self()];
     witnesses = new Witnesses(wiring);
-    old = new Side(oldProber);
-    fresh = new Side(newProber);
+    old = new Side(oldProber, wiring, witnesses);
+    fresh = new Side(newProber, wiring, witnesses);
     Disagreements first = Disagreements.between(space, old.first, fresh.first, Comparison::fate);
     tryPredicted(first, Stage.FIRST);
     // Where no rule reads conntrack, a later packet fares as a first one like it does.
@@ -150,15 +74,10 @@ final class Comparison {
       }
     }
     tryEveryClass();
-    Map<Rule, Doubt> before = old.unvaried();
-    Map<Rule, Doubt> after = fresh.unvaried();
+    Map<Rule, Side.Doubt> before = old.unvaried();
+    Map<Rule, Side.Doubt> after = fresh.unvaried();
     old.noteUntested(before, after);
     fresh.noteUntested(after, before);
-  }
-
-  /** The rules of one side that probes cannot vary, and that the other side lacks. */
-  Map<Rule, Unvaried> untested(boolean isNew) {
-    return (isNew ? fresh : old).untested;
   }
 
   private static String fate(PacketClass one) {

@@ -146,8 +146,8 @@ public record Difference(
       for (boolean v6 : List.of(false, true)) {
         var comparison = new Comparison(new Wiring(site.topology(), v6), old, fresh);
         changes.addAll(comparison.changes);
-        onlyOld.putAll(comparison.untested(false));
-        onlyNew.putAll(comparison.untested(true));
+        onlyOld.putAll(comparison.old.untested);
+        onlyNew.putAll(comparison.fresh.untested);
         cut |= comparison.cut;
       }
       changes.sort(Comparator.comparing(Change::kind));

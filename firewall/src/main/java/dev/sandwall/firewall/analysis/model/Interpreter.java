@@ -23,6 +23,10 @@ final class Interpreter {
   static final int REJECT = 100;
 
   private static final int REGISTER_BITS = 8 * (64 + 16);
+  // enum nft_meta_keys
+  private static final int META_PRANDOM = 24;
+  private static final Set<Integer> META_TIMES = Set.of(30, 31, 32);
+
   private static final Set<String> HARMLESS =
       Set.of("counter", "log", "objref", "flow_offload", "last", "exthdr", "dup", "tproxy");
 
@@ -139,11 +143,12 @@ final class Interpreter {
         }
         return Readings.Reading.of(Readings.hostOrder(load.key(), 32));
       }
-      if (source.equals("meta") && load.key() == 24) {
+      if (source.equals("meta") && load.key() == META_PRANDOM) {
         unknown = Unvaried.RANDOM;
-      } else if (source.equals("meta") && load.key() >= 30 && load.key() <= 32) {
+      } else if (source.equals("meta") && META_TIMES.contains(load.key())) {
         unknown = Unvaried.TIME;
       }
+
       return switch (source) {
         case "meta" -> readings.meta(load.key(), now);
         case "ct" -> readings.conntrack(load.key(), load.flags(), now);

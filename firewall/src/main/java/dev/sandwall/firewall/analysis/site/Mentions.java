@@ -30,24 +30,11 @@ import org.jspecify.annotations.Nullable;
 /** What rules tell of the network that they were written for. */
 final class Mentions {
   // enum nft_meta_keys
-  private static final Map<Integer, Kind> META =
-      Map.of(
-          Nft.NFT_META_PROTOCOL,
-          Kind.FAMILY,
-          15,
-          Kind.FAMILY,
-          4,
-          Kind.IN_INDEX,
-          5,
-          Kind.OUT_INDEX,
-          Nft.NFT_META_IIFNAME,
-          Kind.IN_NAME,
-          Nft.NFT_META_OIFNAME,
-          Kind.OUT_NAME,
-          21,
-          Kind.GROUP,
-          22,
-          Kind.GROUP);
+  private static final int META_IIF = 4;
+  private static final int META_OIF = 5;
+  private static final int META_NFPROTO = 15;
+  private static final int META_IIFGROUP = 21;
+  private static final int META_OIFGROUP = 22;
 
   private enum Kind {
     FAMILY,
@@ -57,7 +44,19 @@ final class Mentions {
     OUT_NAME,
     GROUP,
     SOURCE,
-    DESTINATION
+    DESTINATION;
+
+    static @Nullable Kind ofMeta(int key) {
+      return switch (key) {
+        case Nft.NFT_META_PROTOCOL, META_NFPROTO -> FAMILY;
+        case META_IIF -> IN_INDEX;
+        case META_OIF -> OUT_INDEX;
+        case Nft.NFT_META_IIFNAME -> IN_NAME;
+        case Nft.NFT_META_OIFNAME -> OUT_NAME;
+        case META_IIFGROUP, META_OIFGROUP -> GROUP;
+        default -> null;
+      };
+    }
   }
 
   /** Addresses that a rule names, and the interfaces (or patterns) that it has matched by then. */
@@ -130,7 +129,7 @@ final class Mentions {
           addressSlot(Kind.DESTINATION, load, v6 ? 24 : 16);
         }
         case Instruction.Load load when load.source().equals("meta") -> {
-          Kind kind = META.get(load.key());
+          Kind kind = Kind.ofMeta(load.key());
           if (kind != null) {
             slots.add(new Slot(kind, load.register(), 16));
           }
