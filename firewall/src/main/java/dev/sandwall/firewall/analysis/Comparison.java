@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sandwall.firewall.analysis.model.PacketClass;
 import dev.sandwall.firewall.analysis.model.Partition;
 import dev.sandwall.firewall.analysis.model.Stage;
+import dev.sandwall.firewall.analysis.model.Traces;
 import dev.sandwall.firewall.analysis.model.Wiring;
 import dev.sandwall.firewall.analysis.probe.Probe;
 import dev.sandwall.firewall.analysis.probe.Prober;
@@ -46,7 +47,6 @@ final class Comparison {
   private final Wiring wiring;
   private final Space space;
   private final Witnesses witnesses;
-
   private final int local;
   private final Set<List<?>> told = new HashSet<>();
   private final Set<List<?>> responsesChecked = new HashSet<>();
@@ -163,12 +163,16 @@ final class Comparison {
     if (!responds) {
       return null;
     }
-    Response before = old.prober.response(was.probe());
-    Response after = fresh.prober.response(is.probe());
+    boolean canRespond =
+        !was.passed()
+            || wiring.topology().ownerOf(Traces.lastFlow(was.seen()).destination()) != null;
+    Response before = canRespond ? old.prober.response(was.probe()) : Response.NONE;
+    Response after = canRespond ? fresh.prober.response(is.probe()) : Response.NONE;
     if (was.passed() && before.path().isEmpty() && after.path().isEmpty()) {
       old.noteMissingError(was.probe());
       fresh.noteMissingError(is.probe());
     }
+
     return before.outcome().equals(after.outcome())
         ? null
         : new Difference.Change(

@@ -76,7 +76,7 @@ public final class Responder implements AutoCloseable {
     var response =
         new Response(
             switch (requireNonNull(seen.reply())) {
-              case NONE -> "nothing";
+              case NONE -> Response.NONE.outcome();
               case TCP_RESET -> "tcp reset";
               case ICMP_UNREACHABLE -> error;
               case OTHER -> "another packet";

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param path its way through the firewall; empty if none was sent
  */
 public record Response(String outcome, List<TraceEvent> path) implements Evidence {
+  public static final Response NONE = new Response("nothing", List.of());
 
   @Override
   public @Nullable Rule decidedBy() {
