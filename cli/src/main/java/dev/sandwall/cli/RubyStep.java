@@ -5,6 +5,7 @@ import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.lab.Lab;
 import dev.sandwall.firewall.step.Expectation;
+import dev.sandwall.firewall.step.Finding;
 import dev.sandwall.firewall.step.Step;
 import dev.sandwall.firewall.step.StepResult;
 import dev.sandwall.firewall.suite.Fields;
@@ -65,7 +66,13 @@ record RubyStep(String host, Request script, Status expectedStatus, @Nullable St
     Sandbox sandbox = sandbox();
     var started = new CompletableFuture<Run>();
     try {
-      return judge(lab.inside(host, () -> runHere(sandbox, started)));
+      var drops = new ArrayList<Finding>();
+      Result result =
+          lab.inside(
+              host,
+              () -> runHere(sandbox, started),
+              drop -> drops.add(new Finding(drop.packet(), 1, "dropped", drop)));
+      return judge(result, drops);
     } finally {
       // The test's timeout may come before the script's end, or even before its start.
       var _ = started.thenAccept(Run::cancel);
@@ -79,7 +86,7 @@ record RubyStep(String host, Request script, Status expectedStatus, @Nullable St
     return run.await();
   }
 
-  private StepResult judge(Result result) {
+  private StepResult judge(Result result, List<Finding> drops) {
     if (!OUTCOMES.contains(result.status())) {
       throw new SandwallException(Problem.Kind.SETUP, String.valueOf(result.message()), null);
     }
@@ -95,7 +102,7 @@ record RubyStep(String host, Request script, Status expectedStatus, @Nullable St
       mismatches.add(Expectation.differs("output with \"" + expectedOutput + "\"", "none such"));
     }
     return StepResult.of(kind(), script.name() + " on " + host, expected, observed)
-        .judged(mismatches, List.of())
+        .judged(mismatches, drops)
         .withOutput(output);
   }
 

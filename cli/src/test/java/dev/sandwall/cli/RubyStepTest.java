@@ -154,6 +154,14 @@ class RubyStepTest {
             e -> assertThat(ExitCode.of(e.problem())).isEqualTo(ExitCode.NOT_MEASURED));
   }
 
+  @Test
+  void aFailureListsWhatTheFirewallDropped() throws IOException {
+    String step = "- ruby: {code: 'require \"socket\"; TCPSocket.new(\"10.0.2.2\", %d)'}";
+
+    assertThat(test(step.formatted(25)).out()).contains("tcp dport 25 reject with tcp reset");
+    assertThat(test(step.formatted(443)).out()).contains("ECONNREFUSED").doesNotContain("dropped");
+  }
+
   private Invocation test(String steps) throws IOException {
     return test(steps, "120s");
   }

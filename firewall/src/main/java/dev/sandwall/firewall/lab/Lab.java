@@ -26,6 +26,7 @@ import dev.sandwall.firewall.traffic.Program;
 import dev.sandwall.firewall.traffic.ProgramReport;
 import dev.sandwall.firewall.traffic.Sweep;
 import dev.sandwall.firewall.traffic.Tally;
+import dev.sandwall.firewall.traffic.TracedPacket;
 import dev.sandwall.firewall.traffic.TrackedConnection;
 import dev.sandwall.linux.FileIdentity;
 import dev.sandwall.linux.NamespaceThread;
@@ -252,6 +253,15 @@ public final class Lab implements AutoCloseable {
           watch.until(result, () -> false);
           return NamespaceThread.join(result);
         });
+  }
+
+  /** Also gives, for each rule that dropped packets meanwhile, the first. */
+  public <T> T inside(String host, Supplier<T> work, Consumer<TracedPacket> dropped) {
+    try (var drops = new Drops(watch)) {
+      T result = inside(host, work);
+      drops.soFar().forEach(dropped);
+      return result;
+    }
   }
 
   /** Starts to capture all but ARP and neighbour discovery that leaves by an interface. */

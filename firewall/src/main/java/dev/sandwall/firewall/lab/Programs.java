@@ -6,23 +6,17 @@ import dev.sandwall.firewall.SystemProgram;
 import dev.sandwall.firewall.net.Cidr;
 import dev.sandwall.firewall.net.Ip;
 import dev.sandwall.firewall.network.Network;
-import dev.sandwall.firewall.oracle.Journey;
-import dev.sandwall.firewall.oracle.TraceEvent;
-import dev.sandwall.firewall.rules.Rule;
 import dev.sandwall.firewall.topology.Host;
 import dev.sandwall.firewall.topology.Route;
 import dev.sandwall.firewall.topology.Topology;
 import dev.sandwall.firewall.traffic.Program;
 import dev.sandwall.firewall.traffic.ProgramReport;
-import dev.sandwall.firewall.traffic.TracedPacket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs real programs on a lab's hosts, and ends them all with the lab. */
@@ -48,19 +42,15 @@ final class Programs implements AutoCloseable {
   ProgramReport run(Program program) {
     var started = new RunningProgram(builder(program));
     running.add(started);
-    Map<Rule, TracedPacket> drops = new LinkedHashMap<>();
-    Consumer<List<Journey>> listener = journeys -> noteDrops(journeys, drops);
     BooleanSupplier ready = program.background() ? readiness(program, started) : () -> false;
-    watch.addListener(listener);
-    try {
+    var drops = new Drops(watch);
+    try (drops) {
       watch.until(
           started.process().onExit(),
           () -> {
             running.forEach(RunningProgram::collectOutput);
             return ready.getAsBoolean();
           });
-    } finally {
-      watch.removeListener(listener);
     }
     Integer exitCode = started.process().isAlive() ? null : started.process().exitValue();
     String output = started.output();
@@ -76,7 +66,7 @@ final class Programs implements AutoCloseable {
               + output.replaceFirst("^\\S+: ", "").strip(),
           "install it, or check the command");
     }
-    return new ProgramReport(exitCode, output, List.copyOf(drops.values()));
+    return new ProgramReport(exitCode, output, drops.soFar());
   }
 
   /** Runs it on this process's own terminal, and returns its exit code. */
@@ -118,17 +108,6 @@ final class Programs implements AutoCloseable {
       idleLooks[0] = started.isIdle() ? idleLooks[0] + 1 : 0;
       return idleLooks[0] >= IDLE_LOOKS || System.nanoTime() - limit > 0;
     };
-  }
-
-  private static void noteDrops(List<Journey> journeys, Map<Rule, TracedPacket> drops) {
-    for (Journey journey : journeys) {
-      TraceEvent.Matched drop = journey.drop();
-      if (drop != null) {
-        drops.computeIfAbsent(
-            drop.rule(),
-            rule -> new TracedPacket(journey.first().toString(), rule, journey.path()));
-      }
-    }
   }
 
   /** The next hop, as on a home network, so that a look-up crosses the firewall's hooks. */

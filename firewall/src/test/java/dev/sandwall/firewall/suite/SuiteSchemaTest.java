@@ -145,6 +145,8 @@ class SuiteSchemaTest {
           """
           true  | from: client, code: puts 1, expected_status: ok, expected_output: 1
           true  | file: probe.rb, expected_status: time_limit
+          true  | code: puts 1, limits: {time: 1s, threads: 2}
+          false | code: puts 1, limits: {tiem: 1s}
           false | code: puts 1, file: probe.rb
           false | from: client
           false | code: puts 1, expected_exit: 0
