@@ -33,8 +33,8 @@ tests:
       - no_leak:
           interface: wlan0
           during:
-            - run: {from: firewall, command: [curl, -q, --noproxy, "*", "http://[2001:db8:2::80]/"], expected_exit: 7}
-            - run: {from: firewall, command: [dig, +tries=1, "@192.168.1.1", example.org], expected_exit: 9}
+            - run: {from: firewall, command: [curl, -q, --max-time, 2, "http://[2001:db8:2::80]/"], expected_exit: 7}
+            - run: {from: firewall, command: [dig, +tries=1, +timeout=2, "@192.168.1.1", example.org], expected_exit: 9}
 
   - name: nothing leaks when the tunnel dies
     steps:
@@ -42,7 +42,7 @@ tests:
           interface: wlan0
           during:
             - link: {interface: wg0, state: down}
-            - run: {from: firewall, command: [curl, -q, --noproxy, "*", "http://203.0.113.80/"], expected_exit: 7}
+            - run: {from: firewall, command: [curl, -q, --max-time, 2, "http://203.0.113.80/"], expected_exit: 7}
             - packet: {from: firewall, protocol: icmp, dst_ip: 203.0.113.80, expected_verdict: DROP}
 
   - name: a connection from before the switch is cut

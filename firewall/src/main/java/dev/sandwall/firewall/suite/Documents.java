@@ -34,8 +34,10 @@ import org.snakeyaml.engine.v2.scanner.StreamReader;
 public final class Documents {
   static final int DEEPEST = 64;
 
-  /** Roughly the bytes of a file with its aliases written out. */
-  static final long HEAVIEST = 256L << 20;
+  // Of a file with its aliases written out. Each value may become a step, and each byte of text a
+  // rule's.
+  static final long MOST_VALUES = 2_000_000;
+  static final long MOST_TEXT = 256L << 20;
 
   private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
 
@@ -146,16 +148,16 @@ public final class Documents {
     for (Event event = parser.next(); event.getEventId() != end; event = parser.next()) {
       Value child = value(event, depth + 1);
       collection.children.add(child);
-      collection.weight += child.weight;
+      collection.values += child.values;
+      collection.characters += child.characters;
       collection.depth = Math.max(collection.depth, child.depth + 1);
       checkDepth(collection.depth, place);
-      if (collection.weight > HEAVIEST) {
+      if (collection.values > MOST_VALUES || collection.characters > MOST_TEXT) {
         throw error(
             place(event.getStartMark()),
-            "with its aliases written out, the file would be larger than "
-                + (HEAVIEST >> 20)
-                + " MiB",
-            "repeat less through aliases; long rules can go in a rules_file");
+            "with its aliases written out, the file would have more than %,d values or %d MiB of text"
+                .formatted(MOST_VALUES, MOST_TEXT >> 20),
+            "split it; long rules can go in a rules_file");
       }
     }
     return collection;

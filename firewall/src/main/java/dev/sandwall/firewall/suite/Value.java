@@ -38,8 +38,9 @@ public final class Value {
 
   boolean anchored;
 
-  /** Its size with every alias written out. */
-  long weight;
+  // Its size with every alias written out.
+  long values = 1;
+  long characters;
 
   int depth;
 
@@ -48,7 +49,7 @@ public final class Value {
     this.location = location;
     this.text = text;
     this.children = shape == Shape.LIST || shape == Shape.MAPPING ? new ArrayList<>() : List.of();
-    this.weight = 16L + text.length();
+    this.characters = text.length();
   }
 
   public Location location() {

@@ -48,7 +48,7 @@ class SuiteLimitsTest {
     // With the anchor itself, 255 MiB and a little.
     runsUpTo(
         254,
-        "larger than 256 MiB",
+        "256 MiB of text",
         aliases ->
             "x-a: &a " + "a".repeat(1 << 20) + "\nx-b: [" + "*a, ".repeat(aliases) + "]\n" + TESTS);
   }
@@ -191,6 +191,16 @@ class SuiteLimitsTest {
         length ->
             "tests: [{rules: table t, steps: [{no_leak: {interface: veth-nse, filter: 'port %s53', during: [{packet: {expected_verdict: ACCEPT}}]}}]}]"
                 .formatted(" ".repeat(length - 7)));
+  }
+
+  @Test
+  void theValuesOfASuiteWithItsAliasesWrittenOut() {
+    // Lists of 1,000 values each, and a few more around them.
+    runsUpTo(
+        1998,
+        "more than 2,000,000 values",
+        aliases ->
+            "x-a: &a [" + "0, ".repeat(999) + "]\nx-b: [" + "*a, ".repeat(aliases) + "]\n" + TESTS);
   }
 
   private void runsUpTo(int limit, String refusal, IntFunction<String> suite) {
