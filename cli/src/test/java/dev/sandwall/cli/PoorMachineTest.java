@@ -182,6 +182,15 @@ class PoorMachineTest {
     assertThat(result.code()).isEqualTo(3);
   }
 
+  @Test
+  void aProgramIsNotStartedWithTheLastDescriptors() throws IOException {
+    Path suite = suite("{steps: [{run: {command: 'true'}}]}");
+    assertThat(Launcher.run(after("ulimit -n 200"), "test", suite).code()).isZero();
+    Invocation result = Launcher.run(after("ulimit -n 70"), "test", suite);
+    assertThat(result.out()).contains("open /dev/null: Too many open files", "ulimit -n");
+    assertThat(result.code()).isEqualTo(3);
+  }
+
   private Path suite(String... tests) throws IOException {
     return Files.writeString(
         Files.createTempFile(folder, "suite", ".yaml"),

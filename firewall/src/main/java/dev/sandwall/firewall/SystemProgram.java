@@ -1,6 +1,7 @@
 package dev.sandwall.firewall;
 
 import dev.sandwall.firewall.Problem.Kind;
+import dev.sandwall.linux.Descriptor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,9 @@ public enum SystemProgram {
 
   private static final List<String> DIRECTORIES =
       List.of("/usr/sbin", "/usr/bin", "/sbin", "/bin", "/usr/local/sbin", "/usr/local/bin");
+
+  /** A start takes ten, and other tests open theirs meanwhile. */
+  private static final int SPARE_DESCRIPTORS = 32;
 
   private final String fileName;
   private final String packageName;
@@ -41,12 +45,13 @@ public enum SystemProgram {
 
   /** Starts a process in the calling thread's namespaces. */
   public static Process start(ProcessBuilder builder) {
+    // When the JDK cannot make its last pipe, it closes two descriptors that are not its own.
+    Descriptor.requireSpare(SPARE_DESCRIPTORS);
     try {
       return builder.start();
     } catch (IOException e) {
       String reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("").strip();
-      throw new SandwallException(
-          Kind.SETUP, reason, "raise \"ulimit -n\" and \"ulimit -u\", or lower --jobs");
+      throw new SandwallException(Kind.SETUP, reason, "raise \"ulimit -u\", or lower --jobs");
     }
   }
 }

@@ -52,6 +52,15 @@ public final class Descriptor implements AutoCloseable {
     return new Descriptor(FCNTL.checked(number, F_DUPFD_CLOEXEC, 0));
   }
 
+  /** Throws EMFILE unless so many more descriptors can be opened. */
+  public static void requireSpare(int count) {
+    try (var _ = open("/dev/null", O_RDONLY)) {
+      if (count > 1) {
+        requireSpare(count - 1);
+      }
+    }
+  }
+
   /** A file that lives in memory and has no name, so that nothing can be left behind. */
   public static Descriptor inMemory(byte[] content) {
     try (var scratch = new Scratch()) {

@@ -49,7 +49,7 @@ public final class NativeLibrary {
       }
     }
     // The loader gives no reason, and fails as well when no descriptor is left.
-    Descriptor.open("/dev/null", Descriptor.O_RDONLY).close();
+    Descriptor.requireSpare(1);
     throw new MissingLibraryException(sonames.getFirst());
   }
 }

@@ -115,6 +115,18 @@ public final class Lab implements AutoCloseable {
         () -> NamespaceThread.call(() -> new Lab(topology, settings)));
   }
 
+  /** A lab with these rules loaded, in order. */
+  public static Lab start(Topology topology, LabSettings settings, List<Rules> rules) {
+    Lab lab = start(topology, settings);
+    try {
+      rules.forEach(lab::load);
+      return lab;
+    } catch (RuntimeException e) {
+      lab.release();
+      throw e;
+    }
+  }
+
   public Topology topology() {
     return network.topology();
   }

@@ -40,14 +40,7 @@ public record FirewallTest(
 
   /** Builds its lab and loads its rules, but runs no step. */
   public Lab startLab(LabSettings settings) {
-    Lab lab = Lab.start(topology, settings.withUsers(users));
-    try {
-      rules.forEach(lab::load);
-      return lab;
-    } catch (RuntimeException e) {
-      lab.close();
-      throw e;
-    }
+    return Lab.start(topology, settings.withUsers(users), rules);
   }
 
   /** Runs it now, with the default settings. */

@@ -21,15 +21,12 @@ public record RunOptions(
       new RunOptions(
           Math.min(MOST_JOBS, Runtime.getRuntime().availableProcessors()),
           LabSettings.DEFAULT,
-          null);
+          null,
+          true);
 
   public RunOptions {
     if (jobs < 1 || jobs > MOST_JOBS) {
       throw SandwallException.badInput("the number of jobs must be 1 to " + MOST_JOBS);
     }
-  }
-
-  public RunOptions(int jobs, LabSettings lab, @Nullable Path pcapDirectory) {
-    this(jobs, lab, pcapDirectory, true);
   }
 }

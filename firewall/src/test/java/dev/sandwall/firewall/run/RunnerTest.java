@@ -199,7 +199,7 @@ class RunnerTest {
   }
 
   private static Runner runner(int jobs, Duration timeout) {
-    return new Runner(new RunOptions(jobs, LabSettings.DEFAULT.withTimeout(timeout), null));
+    return new Runner(new RunOptions(jobs, LabSettings.DEFAULT.withTimeout(timeout), null, true));
   }
 
   private static Step step(Runnable work) {

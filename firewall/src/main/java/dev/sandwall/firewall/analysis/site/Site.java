@@ -114,14 +114,7 @@ public record Site(Topology topology, LabSettings settings, List<String> assumpt
 
   /** A fresh lab that holds the rules. */
   public Lab open(List<Rules> rules) {
-    Lab lab = Lab.start(topology, settings);
-    try {
-      rules.forEach(lab::load);
-      return lab;
-    } catch (RuntimeException e) {
-      lab.close();
-      throw e;
-    }
+    return Lab.start(topology, settings, rules);
   }
 
   /** The host that sends by default: the address's owner, or one on the way back to it. */
