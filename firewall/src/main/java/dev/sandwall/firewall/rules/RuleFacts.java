@@ -2,8 +2,9 @@ package dev.sandwall.firewall.rules;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sandwall.linux.nft.Expression;
+import dev.sandwall.linux.nft.Instruction;
 import dev.sandwall.linux.nft.Nft;
+import dev.sandwall.linux.nft.SetReader;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,27 +28,17 @@ record RuleFacts(
     List<String> interfaces,
     List<SetUse> interfaceSets,
     @Nullable String target,
-    List<Expression> translation) {
+    List<Instruction> translation) {
 
   private static final int IFNAMSIZ = 16;
   private static final Set<String> REJECTS = Set.of("reject", "REJECT");
   private static final Set<String> NATS =
-      Set.of(
-          "nat",
-          "masq",
-          "redir",
-          "tproxy",
-          "DNAT",
-          "SNAT",
-          "MASQUERADE",
-          "REDIRECT",
-          "NETMAP",
-          "TPROXY");
+      Set.of("tproxy", "DNAT", "SNAT", "MASQUERADE", "REDIRECT", "NETMAP", "TPROXY");
 
   /** A set whose keys hold an interface's name at an offset. */
   record SetUse(String set, int offset) {}
 
-  static RuleFacts of(String chain, long handle, List<Expression> expressions) {
+  static RuleFacts of(String chain, long handle, List<Instruction> instructions) {
     Rule.Kind kind = Rule.Kind.OTHER;
     boolean switchesTrace = false;
     var interfaces = new ArrayList<String>(0);
@@ -55,34 +46,32 @@ record RuleFacts(
     String target = null;
     // The registers that hold a name which nothing has compared yet.
     var nameRegisters = new ArrayList<Integer>(0);
-    Expression previous = null;
-    for (Expression expression : expressions) {
-      switch (expression) {
-        case Expression.MetaLoad(int key, int register) -> {
-          if (key == Nft.NFT_META_IIFNAME || key == Nft.NFT_META_OIFNAME) {
-            nameRegisters.add(register);
-          }
-        }
-        case Expression.Compare(int register, byte[] value) -> {
-          if (nameRegisters.contains(register)) {
-            interfaces.add(name(value, 0));
+    Instruction previous = null;
+    for (Instruction instruction : instructions) {
+      switch (instruction) {
+        case Instruction.Load load when loadsName(load) -> nameRegisters.add(load.register());
+        case Instruction.Within range -> {
+          if (nameRegisters.contains(range.register())) {
+            interfaces.add(name(range.first(), 0));
           }
           nameRegisters.clear();
         }
-        case Expression.Lookup(int register, String set, boolean _) -> {
-          nameRegisters.forEach(name -> sets.add(new SetUse(set, name - register)));
+        case Instruction.Member lookup -> {
+          nameRegisters.forEach(
+              name -> sets.add(new SetUse(lookup.set(), name - lookup.register())));
           nameRegisters.clear();
         }
-        case Expression.MetaStore(int key, int _) -> {
-          boolean turnsOn = previous instanceof Expression.Constant one && one.value()[0] != 0;
-          switchesTrace |= key == Nft.NFT_META_NFTRACE && !turnsOn;
+        case Instruction.Store store when store.target().equals("meta") -> {
+          boolean turnsOn = previous instanceof Instruction.Immediate one && one.value()[0] != 0;
+          switchesTrace |= store.key() == Nft.NFT_META_NFTRACE && !turnsOn;
         }
-        case Expression.Jump(String name) -> target = name;
-        case Expression.Target(String name) -> kind = kindOf(name, kind);
-        case Expression.Other(String name) -> kind = kindOf(name, kind);
-        case Expression.Constant _ -> {}
+        case Instruction.Decide verdict -> target = verdict.chain();
+        case Instruction.Translate _ -> kind = Rule.Kind.NAT;
+        case Instruction.Extension xt when xt.target() -> kind = kindOf(xt.name(), kind);
+        case Instruction.Plain(String name) -> kind = kindOf(name, kind);
+        default -> {}
       }
-      previous = expression;
+      previous = instruction;
     }
     return new RuleFacts(
         chain,
@@ -92,14 +81,15 @@ record RuleFacts(
         interfaces,
         sets,
         target,
-        kind == Rule.Kind.NAT ? expressions : List.of());
+        kind == Rule.Kind.NAT ? instructions : List.of());
   }
 
   /** All the interfaces that it names, those in sets too. */
-  List<String> allInterfaces(Function<String, List<byte[]>> setKeys) {
+  List<String> allInterfaces(Function<String, List<SetReader.Element>> sets) {
     var names = new ArrayList<>(interfaces);
     for (SetUse use : interfaceSets) {
-      for (byte[] key : setKeys.apply(use.set)) {
+      for (SetReader.Element element : sets.apply(use.set)) {
+        byte[] key = element.first();
         if (use.offset >= 0 && use.offset < key.length && key[use.offset] != 0) {
           names.add(name(key, use.offset));
         }
@@ -109,14 +99,14 @@ record RuleFacts(
   }
 
   /** The ports to which it may translate; of a range, the ends. An xt target's are in its text. */
-  List<Integer> targetPorts(String text, Function<String, List<byte[]>> mapValues) {
+  List<Integer> targetPorts(String text, Function<String, List<SetReader.Element>> sets) {
     var ports = new ArrayList<Integer>();
-    for (Expression expression : translation) {
-      switch (expression) {
-        case Expression.Constant constant -> addPort(constant.value(), ports);
-        case Expression.Lookup lookup when lookup.map() ->
-            mapValues.apply(lookup.set()).forEach(value -> addPort(value, ports));
-        case Expression.Target _ ->
+    for (Instruction instruction : translation) {
+      switch (instruction) {
+        case Instruction.Immediate constant -> addPort(constant.value(), ports);
+        case Instruction.Member map when map.target() != Instruction.NO_REGISTER ->
+            sets.apply(map.set()).forEach(element -> addPort(element.data(), ports));
+        case Instruction.Extension xt when xt.target() ->
             Pattern.compile("(?:--to\\S* \\S*:|--to-ports? |--on-port )(\\d{1,5})(?![\\w.:\\]])")
                 .matcher(text)
                 .results()
@@ -128,11 +118,16 @@ record RuleFacts(
   }
 
   // A port alone, or padded to a word behind an IPv4 or IPv6 address.
-  private static void addPort(byte[] value, List<Integer> ports) {
-    if (value.length == 2 || value.length == 8 || value.length == 20) {
+  private static void addPort(byte @Nullable [] value, List<Integer> ports) {
+    if (value != null && (value.length == 2 || value.length == 8 || value.length == 20)) {
       ports.add(
           Short.toUnsignedInt(ByteBuffer.wrap(value).getShort(Math.max(0, value.length - 4))));
     }
+  }
+
+  private static boolean loadsName(Instruction.Load load) {
+    return load.source().equals("meta")
+        && (load.key() == Nft.NFT_META_IIFNAME || load.key() == Nft.NFT_META_OIFNAME);
   }
 
   private static Rule.Kind kindOf(String instruction, Rule.Kind otherwise) {

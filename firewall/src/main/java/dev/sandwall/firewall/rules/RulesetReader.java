@@ -5,6 +5,7 @@ import dev.sandwall.firewall.net.Ports;
 import dev.sandwall.linux.nft.LibNftables;
 import dev.sandwall.linux.nft.Nft;
 import dev.sandwall.linux.nft.NftReader;
+import dev.sandwall.linux.nft.SetReader;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -64,8 +65,7 @@ final class RulesetReader {
     private final Sources now = new Sources();
     private final Map<String, List<RuleFacts>> facts = new LinkedHashMap<>();
     private final Map<Long, Outline.Statement> statements = new HashMap<>();
-    private final Map<String, List<byte[]>> setKeys = new HashMap<>();
-    private final Map<String, List<byte[]>> mapValues = new HashMap<>();
+    private final Map<String, List<SetReader.Element>> sets = new HashMap<>();
     private @Nullable Map<Long, String> listing;
     private @Nullable Rule traceSwitch;
 
@@ -79,7 +79,7 @@ final class RulesetReader {
           rule ->
               facts
                   .computeIfAbsent(rule.chain(), _ -> new ArrayList<>())
-                  .add(RuleFacts.of(rule.chain(), rule.handle(), rule.expressions())));
+                  .add(RuleFacts.of(rule.chain(), rule.handle(), rule.instructions())));
       for (String chain : facts.keySet()) {
         pair(chain, outline.chain(family, table.name(), chain));
       }
@@ -94,9 +94,9 @@ final class RulesetReader {
           Rule rule = known != null ? known : newRule(fact);
           rules.add(rule);
           now.rules.put(fact.handle(), rule);
-          fact.targetPorts(rule.text(), this::valuesOf).forEach(natPorts::set);
+          fact.targetPorts(rule.text(), this::elementsOf).forEach(natPorts::set);
           traceSwitch = fact.switchesTrace() ? rule : traceSwitch;
-          for (String name : fact.allInterfaces(this::keysOf)) {
+          for (String name : fact.allInterfaces(this::elementsOf)) {
             interfaces.add(new Ruleset.NamedInterface(name, rule));
           }
         }
@@ -158,12 +158,8 @@ final class RulesetReader {
       return new Rule(family, table.name(), chain.name(), 0, Rule.Kind.POLICY, location, text);
     }
 
-    private List<byte[]> keysOf(String set) {
-      return setKeys.computeIfAbsent(set, _ -> kernel.setKeys(table, set));
-    }
-
-    private List<byte[]> valuesOf(String map) {
-      return mapValues.computeIfAbsent(map, _ -> kernel.mapValues(table, map));
+    private List<SetReader.Element> elementsOf(String set) {
+      return sets.computeIfAbsent(set, _ -> kernel.set(table, set).all());
     }
 
     private String listed(long handle) {

@@ -6,8 +6,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One instruction of a rule with all of its operands, for those who interpret rules. Attribute
- * numbers are those of linux/netfilter/nf_tables.h. A register is the offset of its first byte.
+ * One instruction of a rule with its operands. Attribute numbers are those of
+ * linux/netfilter/nf_tables.h. A register is the offset of its first byte.
  */
 @SuppressWarnings("ArrayRecordComponent")
 public sealed interface Instruction {

@@ -76,10 +76,6 @@ public final class Nft {
   static final int NFTA_CMP_SREG = 1;
   static final int NFTA_CMP_OP = 2;
   static final int NFTA_CMP_DATA = 3;
-  static final int NFTA_LOOKUP_SET = 1;
-  static final int NFTA_LOOKUP_SREG = 2;
-  static final int NFTA_LOOKUP_DREG = 3;
-  static final int NFTA_TARGET_NAME = 1;
 
   private Nft() {}
 }

@@ -9,19 +9,18 @@ import dev.sandwall.linux.netlink.NetlinkSocket;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a namespace's ruleset as the kernel holds it. */
 public final class NftReader {
   private static final int NFTA_GEN_ID = 1;
-  private static final int NFTA_SET_ELEM_LIST_TABLE = 1;
-  private static final int NFTA_SET_ELEM_LIST_SET = 2;
-  private static final int NFTA_SET_ELEM_LIST_ELEMENTS = 3;
-  private static final int NFTA_SET_ELEM_KEY = 1;
-  private static final int NFTA_SET_ELEM_DATA = 2;
-  private static final int NFTA_SET_ELEM_FLAGS = 3;
-  private static final int NFT_SET_ELEM_INTERVAL_END = 1;
+  private static final int NFT_MSG_GETOBJ = 0xa13;
+  private static final int NFTA_OBJ_TABLE = 1;
+  private static final int NFTA_OBJ_NAME = 2;
+  private static final int NFTA_OBJ_TYPE = 3;
+  private static final int NFTA_OBJ_DATA = 4;
 
   /** A table. Its handle is never used again in the namespace, unlike those within it. */
   public record Table(int family, String name, long handle, List<Chain> chains) {}
@@ -33,7 +32,13 @@ public final class NftReader {
   public record Chain(String name, long handle, @Nullable Base base) {}
 
   /** A rule. Handles rise in the order of creation, within a table. */
-  public record Rule(String chain, long handle, List<Expression> expressions) {}
+  public record Rule(String chain, long handle, List<Attributes> expressions) {
+    public List<Instruction> instructions() {
+      var instructions = new ArrayList<Instruction>(expressions.size());
+      expressions.forEach(expression -> instructions.add(Instruction.decode(expression)));
+      return instructions;
+    }
+  }
 
   private final NetlinkSocket socket;
 
@@ -83,42 +88,30 @@ public final class NftReader {
         dump(NFT_MSG_GETRULE, table.family()).string(NFTA_RULE_TABLE, table.name()),
         message -> {
           Attributes rule = body(message);
-          var expressions = new ArrayList<Expression>();
-          for (Attributes expression : rule.nested(NFTA_RULE_EXPRESSIONS).elements()) {
-            expressions.add(Expression.decode(expression));
-          }
           rules.accept(
-              new Rule(rule.string(NFTA_RULE_CHAIN), rule.be64(NFTA_RULE_HANDLE), expressions));
+              new Rule(
+                  rule.string(NFTA_RULE_CHAIN),
+                  rule.be64(NFTA_RULE_HANDLE),
+                  rule.nested(NFTA_RULE_EXPRESSIONS).elements()));
         });
   }
 
-  /** The keys of a set or map; of an interval, its first. */
-  public List<byte[]> setKeys(Table table, String set) {
-    return elementData(table, set, NFTA_SET_ELEM_KEY);
+  public SetReader.Elements set(Table table, String name) {
+    return new SetReader(socket, table).set(name);
   }
 
-  /** The values of a map, verdicts aside. */
-  public List<byte[]> mapValues(Table table, String map) {
-    return elementData(table, map, NFTA_SET_ELEM_DATA);
-  }
-
-  private List<byte[]> elementData(Table table, String set, int part) {
-    var data = new ArrayList<byte[]>();
+  /** What each named limit, quota or other object of the table holds, by its type and name. */
+  public Map<String, byte[]> objects(Table table) {
+    var objects = new HashMap<String, byte[]>();
     read(
-        dump(NFT_MSG_GETSETELEM, table.family())
-            .string(NFTA_SET_ELEM_LIST_TABLE, table.name())
-            .string(NFTA_SET_ELEM_LIST_SET, set),
+        dump(NFT_MSG_GETOBJ, table.family()).string(NFTA_OBJ_TABLE, table.name()),
         message -> {
-          for (Attributes element : body(message).nested(NFTA_SET_ELEM_LIST_ELEMENTS).elements()) {
-            int flags = element.has(NFTA_SET_ELEM_FLAGS) ? element.be32(NFTA_SET_ELEM_FLAGS) : 0;
-            if (element.has(part)
-                && element.nested(part).has(NFTA_DATA_VALUE)
-                && (flags & NFT_SET_ELEM_INTERVAL_END) == 0) {
-              data.add(element.nested(part).bytes(NFTA_DATA_VALUE));
-            }
-          }
+          Attributes object = body(message);
+          objects.put(
+              object.be32(NFTA_OBJ_TYPE) + " " + object.string(NFTA_OBJ_NAME),
+              object.bytes(NFTA_OBJ_DATA));
         });
-    return data;
+    return objects;
   }
 
   private static @Nullable Base base(Attributes chain) {

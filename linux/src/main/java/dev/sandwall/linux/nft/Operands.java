@@ -1,14 +1,9 @@
 package dev.sandwall.linux.nft;
 
 import dev.sandwall.linux.netlink.Attributes;
-import dev.sandwall.linux.netlink.Message;
-import dev.sandwall.linux.netlink.MessageWriter;
-import dev.sandwall.linux.netlink.NetlinkSocket;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 
 /**
  * The operands of one instruction as the kernel lists them, by which rules can be compared where
@@ -19,10 +14,6 @@ public final class Operands {
   public static final int TCP_RESET = -1;
 
   // linux/netfilter/nf_tables.h
-  private static final int NFT_MSG_GETOBJ = 0xa13;
-  private static final int NFTA_OBJ_NAME = 2;
-  private static final int NFTA_OBJ_TYPE = 3;
-  private static final int NFTA_OBJ_DATA = 4;
   private static final int NFTA_OBJREF_IMM_TYPE = 1;
   private static final int NFTA_OBJREF_IMM_NAME = 2;
   private static final int NFTA_REJECT_TYPE = 1;
@@ -45,30 +36,9 @@ public final class Operands {
     this.data = data;
   }
 
-  /** For each rule of a table, by its handle, one for each instruction. */
-  public static Map<Long, List<Operands>> read(
-      NetlinkSocket netfilterSocket, NftReader.Table table) {
-    var objects = new HashMap<String, byte[]>();
-    dump(
-        netfilterSocket,
-        NFT_MSG_GETOBJ,
-        table,
-        object ->
-            objects.put(
-                object.be32(NFTA_OBJ_TYPE) + " " + object.string(NFTA_OBJ_NAME),
-                object.bytes(NFTA_OBJ_DATA)));
-    var rules = new HashMap<Long, List<Operands>>();
-    dump(
-        netfilterSocket,
-        Nft.NFT_MSG_GETRULE,
-        table,
-        rule ->
-            rules.put(
-                rule.be64(Nft.NFTA_RULE_HANDLE),
-                rule.nested(Nft.NFTA_RULE_EXPRESSIONS).elements().stream()
-                    .map(one -> of(one, objects))
-                    .toList()));
-    return rules;
+  /** One for each of the rule's instructions, given its table's {@link NftReader#objects}. */
+  public static List<Operands> of(NftReader.Rule rule, Map<String, byte[]> objects) {
+    return rule.expressions().stream().map(one -> of(one, objects)).toList();
   }
 
   /** Of a reject, or iptables' REJECT: the code of its "destination unreachable". */
@@ -102,16 +72,5 @@ public final class Operands {
               data);
     }
     return new Operands(name, data);
-  }
-
-  // Rules and objects both name their table in their first attribute.
-  private static void dump(
-      NetlinkSocket socket, int type, NftReader.Table table, Consumer<Attributes> each) {
-    socket.request(
-        "reading the ruleset",
-        new MessageWriter()
-            .netfilterMessage(type, MessageWriter.NLM_F_DUMP, table.family())
-            .string(Nft.NFTA_RULE_TABLE, table.name()),
-        message -> each.accept(message.attributes(Message.NETFILTER_HEADER)));
   }
 }

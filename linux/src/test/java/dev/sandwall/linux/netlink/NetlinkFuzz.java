@@ -2,7 +2,6 @@ package dev.sandwall.linux.netlink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandwall.linux.nft.Expression;
 import dev.sandwall.linux.nft.Instruction;
 import dev.sandwall.linux.nft.Nft;
 import dev.sandwall.linux.nft.TraceMessage;
@@ -18,7 +17,6 @@ public final class NetlinkFuzz {
                   .isBetween(Nft.NFT_RETURN, Nft.NF_QUEUE),
           bytes -> Message.split(bytes).forEach(message -> message.attributes(4).strings()),
           bytes -> whole(bytes).elements().forEach(Attributes::strings),
-          bytes -> Expression.decode(whole(bytes)),
           bytes -> Instruction.decode(whole(bytes)));
 
   private NetlinkFuzz() {}

@@ -11,9 +11,9 @@ import dev.sandwall.firewall.rules.Ruleset;
 import dev.sandwall.linux.netlink.IpSets;
 import dev.sandwall.linux.netlink.NetlinkSocket;
 import dev.sandwall.linux.nft.Instruction;
-import dev.sandwall.linux.nft.InstructionReader;
 import dev.sandwall.linux.nft.NftReader;
 import dev.sandwall.linux.nft.Operands;
+import dev.sandwall.linux.nft.SetReader;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -47,14 +47,21 @@ public record Bytecode(
   public static final class Table {
     private final String family;
     private final Map<String, List<Line>> chains = new LinkedHashMap<>();
-    private final Map<String, InstructionReader.Elements> sets = new HashMap<>();
+    private final Map<String, SetReader.Elements> sets = new HashMap<>();
     private final List<Entry> entries = new ArrayList<>();
 
     private Table(NetlinkSocket socket, NftReader.Table table, Ruleset ruleset) {
       family = Ruleset.familyName(table.family());
-      var reader = new InstructionReader(socket, table);
-      Map<Long, List<Instruction>> code = reader.rules();
-      Map<Long, List<Operands>> operands = Operands.read(socket, table);
+      var reader = new NftReader(socket);
+      Map<String, byte[]> objects = reader.objects(table);
+      var code = new HashMap<Long, List<Instruction>>();
+      var operands = new HashMap<Long, List<Operands>>();
+      reader.forEachRule(
+          table,
+          rule -> {
+            code.put(rule.handle(), rule.instructions());
+            operands.put(rule.handle(), Operands.of(rule, objects));
+          });
       for (NftReader.Chain held : table.chains()) {
         Chain chain = requireNonNull(ruleset.chain(family, table.name(), held.name()));
         chains.put(
@@ -74,7 +81,7 @@ public record Bytecode(
       for (List<Instruction> instructions : code.values()) {
         for (Instruction instruction : instructions) {
           if (instruction instanceof Instruction.Member member) {
-            sets.computeIfAbsent(member.set(), reader::set);
+            sets.computeIfAbsent(member.set(), name -> reader.set(table, name));
           }
         }
       }
@@ -88,7 +95,7 @@ public record Bytecode(
       return chains.values().stream().flatMap(List::stream);
     }
 
-    public InstructionReader.Elements set(String name) {
+    public SetReader.Elements set(String name) {
       return requireNonNull(sets.get(name));
     }
 

@@ -8,8 +8,8 @@ import dev.sandwall.firewall.analysis.space.Field;
 import dev.sandwall.firewall.analysis.space.Space;
 import dev.sandwall.firewall.net.Ip;
 import dev.sandwall.linux.nft.Instruction;
-import dev.sandwall.linux.nft.InstructionReader;
 import dev.sandwall.linux.nft.Nft;
+import dev.sandwall.linux.nft.SetReader;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -158,7 +158,7 @@ final class Interpreter {
     }
 
     private int lookUp(Instruction.Member member, int at, int matched, int[] registers) {
-      InstructionReader.Elements set = table.set(member.set());
+      SetReader.Elements set = table.set(member.set());
       int[] key = get(registers, member.register(), Lookups.keyBits(set));
       List<Lookups.Hit> hits;
       if (isUnknown(key)) {

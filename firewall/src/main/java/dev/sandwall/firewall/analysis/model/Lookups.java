@@ -6,7 +6,7 @@ import static dev.sandwall.firewall.analysis.space.Bdd.TRUE;
 import dev.sandwall.firewall.analysis.space.Bdd;
 import dev.sandwall.firewall.analysis.space.Ranges;
 import dev.sandwall.firewall.analysis.space.Space;
-import dev.sandwall.linux.nft.InstructionReader;
+import dev.sandwall.linux.nft.SetReader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -19,10 +19,10 @@ import java.util.Map;
 /** Turns a set or map into the packets whose key finds each of its values. */
 final class Lookups {
   /** The packets that find the data or verdict of one element, or of others just like it. */
-  record Hit(int packets, InstructionReader.Element element) {}
+  record Hit(int packets, SetReader.Element element) {}
 
   private final Space space;
-  private final IdentityHashMap<InstructionReader.Elements, Map<List<Integer>, List<Hit>>> known =
+  private final IdentityHashMap<SetReader.Elements, Map<List<Integer>, List<Hit>>> known =
       new IdentityHashMap<>();
 
   Lookups(Space space) {
@@ -30,21 +30,21 @@ final class Lookups {
   }
 
   /** How many bits a key has; 0 if no element tells. */
-  static int keyBits(InstructionReader.Elements set) {
+  static int keyBits(SetReader.Elements set) {
     return set.all().isEmpty() ? 0 : 8 * set.all().getLast().first().length;
   }
 
-  List<Hit> hits(InstructionReader.Elements set, int[] key) {
+  List<Hit> hits(SetReader.Elements set, int[] key) {
     return known
         .computeIfAbsent(set, _ -> new HashMap<>())
         .computeIfAbsent(Arrays.stream(key).boxed().toList(), _ -> find(set, key));
   }
 
-  private List<Hit> find(InstructionReader.Elements set, int[] key) {
+  private List<Hit> find(SetReader.Elements set, int[] key) {
     Bdd bdd = space.bdd();
-    var alike = new LinkedHashMap<String, List<InstructionReader.Element>>();
-    InstructionReader.Element catchAll = null;
-    for (InstructionReader.Element element : set.all()) {
+    var alike = new LinkedHashMap<String, List<SetReader.Element>>();
+    SetReader.Element catchAll = null;
+    for (SetReader.Element element : set.all()) {
       if (element.first().length == 0) {
         catchAll = element;
       } else {
@@ -55,7 +55,7 @@ final class Lookups {
     List<Integer> lengths =
         set.fieldLengths().size() > 1 ? set.fieldLengths() : List.of(key.length / 8);
     var hits = new ArrayList<Hit>();
-    for (List<InstructionReader.Element> elements : alike.values()) {
+    for (List<SetReader.Element> elements : alike.values()) {
       hits.add(new Hit(union(elements, key, lengths), elements.getFirst()));
     }
     if (catchAll != null) {
@@ -66,7 +66,7 @@ final class Lookups {
   }
 
   /** Elements that differ only in their longest field are united in one go. */
-  private int union(List<InstructionReader.Element> elements, int[] key, List<Integer> lengths) {
+  private int union(List<SetReader.Element> elements, int[] key, List<Integer> lengths) {
     Bdd bdd = space.bdd();
     int longest = lengths.indexOf(Collections.max(lengths));
     int[] starts = new int[lengths.size() + 1];
@@ -74,7 +74,7 @@ final class Lookups {
       starts[i + 1] = starts[i] + lengths.get(i);
     }
     var byRest = new HashMap<Integer, List<Ranges.Range>>();
-    for (InstructionReader.Element element : elements) {
+    for (SetReader.Element element : elements) {
       int rest = TRUE;
       for (int i = 0; i < lengths.size(); i++) {
         if (i != longest) {
@@ -96,7 +96,7 @@ final class Lookups {
     return Ranges.any(space.bdd(), Arrays.copyOfRange(key, 8 * start, 8 * end), ranges);
   }
 
-  private static Ranges.Range range(InstructionReader.Element element, int start, int end) {
+  private static Ranges.Range range(SetReader.Element element, int start, int end) {
     return new Ranges.Range(
         Arrays.copyOfRange(element.first(), start, end),
         Arrays.copyOfRange(element.last(), start, end));

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sandwall.firewall.rules.Rule;
 import dev.sandwall.linux.netlink.IpSets;
 import dev.sandwall.linux.nft.Instruction;
-import dev.sandwall.linux.nft.InstructionReader;
+import dev.sandwall.linux.nft.SetReader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -80,7 +80,7 @@ public final class Signatures {
                 .sum());
   }
 
-  private static String words(InstructionReader.Element element) {
+  private static String words(SetReader.Element element) {
     return Arrays.deepToString(
         new Object[] {element.first(), element.last(), element.data(), element.verdict()});
   }

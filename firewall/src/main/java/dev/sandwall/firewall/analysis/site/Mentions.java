@@ -11,8 +11,8 @@ import dev.sandwall.firewall.net.Ip;
 import dev.sandwall.firewall.rules.Hook;
 import dev.sandwall.linux.netlink.IpSets;
 import dev.sandwall.linux.nft.Instruction;
-import dev.sandwall.linux.nft.InstructionReader;
 import dev.sandwall.linux.nft.Nft;
+import dev.sandwall.linux.nft.SetReader;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -180,7 +180,7 @@ final class Mentions {
     }
 
     private void lookUp(Instruction.Member member) {
-      for (InstructionReader.Element element : table.set(member.set()).all()) {
+      for (SetReader.Element element : table.set(member.set()).all()) {
         String inBefore = in;
         String outBefore = out;
         compare(member.register(), element.first(), element.last(), member.negated());

@@ -7,14 +7,12 @@ import dev.sandwall.linux.netlink.NetlinkSocket;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads all that a table's rules do: their instructions, and the elements of their sets. */
-public final class InstructionReader {
+/** Reads the elements of a table's sets and maps. */
+public final class SetReader {
   // linux/netfilter/nf_tables.h
   private static final int NFT_MSG_GETSET = 0xa0a;
   private static final int NFTA_SET_TABLE = 1;
@@ -53,26 +51,12 @@ public final class InstructionReader {
   private final NetlinkSocket socket;
   private final NftReader.Table table;
 
-  public InstructionReader(NetlinkSocket netfilterSocket, NftReader.Table table) {
+  SetReader(NetlinkSocket netfilterSocket, NftReader.Table table) {
     this.socket = netfilterSocket;
     this.table = table;
   }
 
-  /** Each rule's instructions, by its handle. */
-  public Map<Long, List<Instruction>> rules() {
-    var rules = new HashMap<Long, List<Instruction>>();
-    read(
-        request(Nft.NFT_MSG_GETRULE, MessageWriter.NLM_F_DUMP),
-        rule ->
-            rules.put(
-                rule.be64(Nft.NFTA_RULE_HANDLE),
-                rule.nested(Nft.NFTA_RULE_EXPRESSIONS).elements().stream()
-                    .map(Instruction::decode)
-                    .toList()));
-    return rules;
-  }
-
-  public Elements set(String name) {
+  Elements set(String name) {
     var headers = new ArrayList<Attributes>();
     read(request(NFT_MSG_GETSET, 0).string(NFTA_SET_NAME, name), headers::add);
     Attributes set = headers.getFirst();
@@ -135,7 +119,7 @@ public final class InstructionReader {
     return attributes.has(flagsType) && (attributes.be32(flagsType) & flag) != 0;
   }
 
-  // Rules, sets and lists of elements all name their table in their first attribute.
+  // Sets and lists of elements both name their table in their first attribute.
   private MessageWriter request(int type, int flags) {
     return new MessageWriter()
         .netfilterMessage(type, flags, table.family())
