@@ -33,7 +33,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- The share of lines that the tests must reach in each module. It only rises. -->
-    <coverage.floor>0.90</coverage.floor>
+    <coverage.floor>0.95</coverage.floor>
     <coverage.data>${maven.multiModuleProjectDirectory}/target/jacoco.exec</coverage.data>
     <!-- JaCoCo puts its agent here. -->
     <argLine/>

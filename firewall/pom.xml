@@ -13,6 +13,10 @@
   <artifactId>sandwall-firewall</artifactId>
   <description>Loads rulesets into throw-away network namespaces and reports what the kernel did.</description>
 
+  <properties>
+    <coverage.floor>0.98</coverage.floor>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sandwall</groupId>

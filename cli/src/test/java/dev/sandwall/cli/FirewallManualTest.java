@@ -13,10 +13,33 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commands that the manual's pages on firewall tests show do what they say. */
 class FirewallManualTest {
   @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"README.md", "docs/suites.md", "docs/leak-tests.md"})
+  void everySuitePasses(String page) throws IOException {
+    for (String suite : ManualPage.of(page).listings("yaml")) {
+      Invocation run =
+          Invocation.of("test", Files.writeString(folder.resolve("suite.yaml"), suite));
+      assertThat(run.code()).as("%s", run).isZero();
+    }
+  }
+
+  @Test
+  void theReadmeShowsARealFailure() throws IOException {
+    ManualPage readme = ManualPage.of("README.md");
+    Files.writeString(
+        folder.resolve("suite.yaml"),
+        readme.listings("yaml").getFirst().replace("dport 80 accept", "dport 20-80 accept"));
+    new ManualPage(
+            "```console\n$ sandwall test suite.yaml\n" + readme.listings("text").getFirst() + "```")
+        .replay(folder, "");
+  }
 
   @Test
   void theFirstTest() throws IOException {

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The examples of docs/ruby.md do what it says. */
 class RubyManualTest {
-  private static final Path PAGE = Path.of(System.getProperty("sandwall.root"), "docs/ruby.md");
+  private static final String PAGE = "docs/ruby.md";
 
   @TempDir Path folder;
 
@@ -97,12 +97,12 @@ class RubyManualTest {
   }
 
   private static List<String> blocks(String language) throws IOException {
-    return matches("(?s)```" + language + "\n(.*?)```");
+    return ManualPage.of(PAGE).listings(language);
   }
 
   private static List<String> matches(String pattern) throws IOException {
     return Pattern.compile(pattern)
-        .matcher(Files.readString(PAGE))
+        .matcher(ManualPage.of(PAGE).text())
         .results()
         .map(found -> found.group(1))
         .toList();
