@@ -4,7 +4,6 @@ import dev.sandwall.firewall.Problem;
 import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.net.Cidr;
 import dev.sandwall.firewall.net.Ip;
-import dev.sandwall.linux.BackgroundCloser;
 import dev.sandwall.linux.NetNamespace;
 import dev.sandwall.linux.netlink.Links;
 import dev.sandwall.linux.netlink.NetlinkSocket;
@@ -156,7 +155,7 @@ public final class Node implements AutoCloseable {
   @Override
   public void close() {
     if (netfilterSocket != null) {
-      BackgroundCloser.close(netfilterSocket.socket().descriptor());
+      netfilterSocket.close();
     }
     routeSocket.close();
     namespace.close();

@@ -1,5 +1,6 @@
 package dev.sandwall.linux.netlink;
 
+import dev.sandwall.linux.BackgroundCloser;
 import dev.sandwall.linux.SyscallException;
 import dev.sandwall.linux.socket.Socket;
 import java.util.ArrayList;
@@ -21,8 +22,10 @@ public final class NetlinkSocket implements AutoCloseable {
   private static final int NLMSGERR_ATTR_MSG = 1;
 
   private final Socket socket;
+  private final int protocol;
 
   public NetlinkSocket(int protocol) {
+    this.protocol = protocol;
     socket = Socket.open(AF_NETLINK, Socket.SOCK_RAW, protocol);
     socket.setOption(SOL_NETLINK, NETLINK_CAP_ACK, 1);
     socket.setOption(SOL_NETLINK, NETLINK_EXT_ACK, 1);
@@ -68,7 +71,11 @@ public final class NetlinkSocket implements AutoCloseable {
 
   @Override
   public void close() {
-    socket.close();
+    if (protocol == NETLINK_NETFILTER) {
+      BackgroundCloser.close(socket.descriptor());
+    } else {
+      socket.close();
+    }
   }
 
   private static SyscallException failure(String operation, Message message) {
