@@ -47,6 +47,14 @@ public final class FirewallBench {
     againstFloor("1,000 tests, two packets each", thousand, 1_000, 2);
     compare("10,000 tests", 1, test(manyTests(10_000)), "1,000 tests", thousand, "10");
 
+    compare(
+        "1,000 stateful tests, a connection each",
+        3,
+        test(manyConnections(1_000)),
+        "1,000 tests",
+        thousand,
+        "");
+
     List<String> sweep = test(sweep(1));
     againstFloor("One test, 60,000 ports", sweep, 1, PORTS);
     compare("One test, 600,000 packets", 3, test(sweep(10)), "60,000", sweep, "10");
@@ -131,6 +139,22 @@ public final class FirewallBench {
               .formatted(port, port + 1));
     }
     return Files.writeString(folder.resolve("tests-" + count + ".yaml"), suite);
+  }
+
+  private Path manyConnections(int count) throws IOException {
+    return Files.writeString(
+        folder.resolve("connections.yaml"),
+        """
+        rules: |
+          table inet filter {
+            chain input {
+              type filter hook input priority 0; policy drop;
+              ct state established accept; tcp dport 80 accept;
+            }
+          }
+        tests:
+        """
+            + "- steps: [{connect: {expected_result: connected}}]\n".repeat(count));
   }
 
   private Path sweep(int times) throws IOException {
