@@ -148,7 +148,7 @@ public final class Lab implements AutoCloseable {
                   ? network.firewall().namespace().call(loading)
                   : PrivateFiles.call(network.firewall(), users.defined(), null, loading));
           if (topology().kind() == Topology.Kind.IMPLIED) {
-            requireNamedInterfaces();
+            ruleset.requireOnly(topology().interfaces().stream().map(Interface::name).toList());
           }
           return ruleset;
         });
@@ -409,23 +409,6 @@ public final class Lab implements AutoCloseable {
   private void settleIfAwake() {
     if (network.isAwake()) {
       Watch.inOrder(watch::settle);
-    }
-  }
-
-  // Otherwise the rules for that interface never match, and DROPs pass for the wrong reason.
-  private void requireNamedInterfaces() {
-    for (Ruleset.NamedInterface named : ruleset.namedInterfaces()) {
-      if (!named.matches("lo")
-          && topology().interfaces().stream().map(Interface::name).noneMatch(named::matches)) {
-        throw new SandwallException(
-            new Problem(
-                Problem.Kind.RULES,
-                named.rule().location(),
-                "the rules name the interface \""
-                    + named.pattern()
-                    + "\", which the default topology lacks",
-                "describe your interfaces under \"topology\", or say \"topology: simple\" to test without it"));
-      }
     }
   }
 

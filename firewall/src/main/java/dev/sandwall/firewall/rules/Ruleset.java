@@ -1,5 +1,7 @@
 package dev.sandwall.firewall.rules;
 
+import dev.sandwall.firewall.Problem;
+import dev.sandwall.firewall.SandwallException;
 import dev.sandwall.firewall.net.Ports;
 import dev.sandwall.linux.nft.Nft;
 import java.util.ArrayList;
@@ -80,6 +82,24 @@ public final class Ruleset {
 
   public List<NamedInterface> namedInterfaces() {
     return namedInterfaces;
+  }
+
+  /**
+   * Refuses rules for any other interface: they never match, so DROPs pass for the wrong reason.
+   */
+  public void requireOnly(List<String> defaultInterfaces) {
+    for (NamedInterface named : namedInterfaces) {
+      if (!named.matches("lo") && defaultInterfaces.stream().noneMatch(named::matches)) {
+        throw new SandwallException(
+            new Problem(
+                Problem.Kind.RULES,
+                named.rule().location(),
+                "the rules name the interface \""
+                    + named.pattern()
+                    + "\", which the default topology lacks",
+                "describe your interfaces under \"topology\", or say \"topology: simple\" to test without it"));
+      }
+    }
   }
 
   /** The ports that NAT rules name as targets. */
