@@ -82,7 +82,9 @@ public final class Documents {
       // The parser often notices on the line after.
       int last = Math.min(place.line(), document.lines.size());
       List<String> near = document.lines.subList(Math.max(0, last - 2), last);
-      boolean commented = near.stream().anyMatch(line -> line.strip().matches("/[/*].*"));
+      boolean commented =
+          document.lines.subList(0, last).stream()
+              .anyMatch(line -> line.strip().matches("/[/*].*"));
       throw error(
           place,
           context + e.getProblem(),
