@@ -22,7 +22,7 @@ class NetlinkTest {
   private static final String SEED = "20270102";
 
   /** As Linux sent it: the rule with handle 2 of inet filter input accepts a SYN. */
-  private static final byte[] TRACE =
+  static final byte[] TRACE =
       HexFormat.of()
           .parseHex(
               "b0000000110a0000000000000000000001000000"
