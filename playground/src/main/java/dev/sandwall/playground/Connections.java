@@ -1,5 +1,6 @@
 package dev.sandwall.playground;
 
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Comparator;
@@ -9,6 +10,8 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -31,6 +34,7 @@ final class Connections extends ServerConnector {
   private static final int LAST_IDLE_MILLIS = 200;
 
   private final int limit;
+  private final ReadWriteLock accepting = new ReentrantReadWriteLock();
   // Jetty synchronises on the connector itself.
   private final Object lock = new Object();
   private final Map<EndPoint, String> owners = new HashMap<>();
@@ -84,7 +88,25 @@ final class Connections extends ServerConnector {
   /** Stops accepting, and gives the last responses a moment to leave. */
   void finish(Duration patience) {
     setShutdownIdleTimeout(LAST_IDLE_MILLIS);
-    shutdown().copy().completeOnTimeout(null, patience.toMillis(), TimeUnit.MILLISECONDS).join();
+    // Shutting down interrupts the acceptors, so they leave first: an interrupted accept loses its
+    // new socket in the JDK, and that client would wait for ever.
+    close();
+    accepting.writeLock().lock();
+    try {
+      shutdown().copy().completeOnTimeout(null, patience.toMillis(), TimeUnit.MILLISECONDS).join();
+    } finally {
+      accepting.writeLock().unlock();
+    }
+  }
+
+  @Override
+  public void accept(int acceptor) throws IOException {
+    accepting.readLock().lock();
+    try {
+      super.accept(acceptor);
+    } finally {
+      accepting.readLock().unlock();
+    }
   }
 
   @Override

@@ -6,8 +6,17 @@ import static dev.sandwall.playground.TestServer.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.SocketException;
 import java.net.http.WebSocketHandshakeException;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 
 class DrainTest {
@@ -53,5 +62,37 @@ class DrainTest {
       assertThat(running.join().statusCode()).isEqualTo(503);
       assertThat(queued.join().statusCode()).isEqualTo(503);
     }
+  }
+
+  /** Repeated, since a call must arrive at the moment when the port closes. */
+  @RepeatedTest(value = 15, failureThreshold = 1)
+  void closingLeavesNoCallerWaiting() {
+    var answers = new AtomicInteger();
+    List<Future<IOException>> callers;
+    try (var threads = Executors.newCachedThreadPool()) {
+      callers = Stream.generate(() -> threads.submit(() -> keepCalling(answers))).limit(6).toList();
+      try {
+        await("the callers are under way", () -> answers.get() >= 50);
+      } finally {
+        server.playground.close();
+      }
+    }
+
+    assertThat(callers)
+        .extracting(Future::resultNow)
+        .hasOnlyElementsOfTypes(SocketException.class, EOFException.class);
+  }
+
+  /** Returns what ended the calls. */
+  private IOException keepCalling(AtomicInteger answers) {
+    for (int call = 0; call < 10_000; call++) {
+      try (var client = new RawClient(server, "127.0.0.2")) {
+        client.send(RawClient.get("/healthz", "localhost")).response();
+        answers.incrementAndGet();
+      } catch (IOException end) {
+        return end;
+      }
+    }
+    throw new AssertionError("the server never stopped answering");
   }
 }
