@@ -144,6 +144,7 @@ class BadSuitesTest {
           - a                         | a suite is a mapping
           tests: [a\\n b: {           | 2:
           tests:\\n\\t- a             | 2:1:
+          {\\n // a\\n "tests": []}    | only # starts a comment
           // a\\n{\\n "tests": []}     | only # starts a comment
           tests: &a [*a]              | no anchor "&a" is complete
           tests: [a]\\n---\\ntests: [] | second YAML document
